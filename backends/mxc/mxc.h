@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backends/host/launch.h"
+#include "compiler/manifest/manifest.h"
+
+namespace sbxc::mxc {
+
+enum class Version { v0_7, v1_0 };
+constexpr auto names_of(Version /*tag*/) {
+    return spellings("0.7", "1.0");
+}
+
+// Pure. What MXC cannot enforce becomes a gap, or a refusal.
+Emission emit(const Sandbox& sandbox, const Summary& summary, Version version);
+
+// Pure. What an executor would make of a ContainerConfig from any tool, with the supplement beside it.
+Sandbox lift(const Document& config, const Supplement& supplement);
+
+// `config` is the verified one. The request's sandbox differs from its lift only by drift.
+Outcome launch(const Value& config, const LaunchRequest& request);
+
+ProbeResult probe(const ProbeRequest& request);
+
+}  // namespace sbxc::mxc

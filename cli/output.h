@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "compiler/base/error.h"
+#include "compiler/base/value.h"
+
+namespace sbxc::cli {
+
+// To standard output, as it is.
+void print(std::string_view text);
+
+// One line on standard error, "sbxc: KIND: TEXT", with the text made inert.
+void tell(std::string_view kind, std::string_view text);
+
+// "sbxc: error[code]: place: message", the excerpt and the fix, all inert.
+std::string describe_error(const Error& error);
+Value error_as_data(const Error& error);
+
+}  // namespace sbxc::cli

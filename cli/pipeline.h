@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/target/target.h"
+#include "cli/command.h"
+#include "compiler/analysis/analysis.h"
+#include "compiler/policy/load.h"
+#include "compiler/scan/scanner.h"
+
+namespace sbxc::cli {
+
+// What a compile is asked for, as typed. Each command declares the groups that it takes.
+struct PipelineOptions {
+    std::optional<std::string> text;
+    std::vector<std::string> argv;
+    std::optional<std::string> analysis_file;
+    std::optional<std::string> shell;
+    std::optional<std::string> workspace;
+    std::optional<std::string> cwd;
+    void declare_subject(Flags& flags);
+    void declare_location(Flags& flags);
+
+    std::vector<std::string> policy_files;
+    std::vector<PolicyFlagValue> policy_flags;
+    bool no_user_policy = false;
+    std::optional<std::string> mcp_server;
+    void declare_policy(Flags& flags);
+
+    std::optional<std::string> scan_file;
+    bool no_cache = false;
+    void declare_scan_file(Flags& flags);
+    void declare_cache(Flags& flags);
+
+    std::optional<Target> target;
+    std::optional<mxc::Version> mxc_version;
+    std::optional<std::string> once;
+    void declare_target(Flags& flags);
+
+    [[nodiscard]] bool has_subject() const { return text || !argv.empty() || analysis_file; }
+};
+
+struct Compiled {
+    Manifest manifest;
+    std::vector<std::string> warnings;
+};
+
+// The stages from flags to a manifest. Each runs when it is first needed, and once.
+class Pipeline {
+public:
+    explicit Pipeline(PipelineOptions options);
+
+    const Location& location();
+    const Policy& policy();
+    const Analysis& analysis();
+    const Scan& scan();
+    Compiled compile();
+    Scanner& scanner();
+
+private:
+    const Scan* given_scan();
+    const Document* given_analysis();
+
+    PipelineOptions options_;
+    std::unique_ptr<Scanner> scanner_;
+    std::optional<Location> location_;
+    std::optional<Policy> policy_;
+    std::optional<Document> analysis_document_;
+    std::optional<Analysis> analysis_;
+    std::optional<Scan> scan_;
+};
+
+}  // namespace sbxc::cli

@@ -1,0 +1,44 @@
+#include "compiler/base/value.h"
+
+#include <algorithm>
+
+namespace sbxc {
+
+Value Value::object(std::vector<Member> members) {
+    Value result = object();
+    result.members_ = std::move(members);
+    return result;
+}
+
+const Value* Value::find(std::string_view key) const {
+    const auto found = std::ranges::find(members_, key, &Member::key);
+    return found == members_.end() ? nullptr : &found->value;
+}
+
+Value* Value::find(std::string_view key) {
+    const auto found = std::ranges::find(members_, key, &Member::key);
+    return found == members_.end() ? nullptr : &found->value;
+}
+
+Value& Value::push(Value item) {
+    return items_.emplace_back(std::move(item));
+}
+
+Value& Value::add(std::string key, Value value) {
+    return add(Member{std::move(key), std::move(value)});
+}
+
+Value& Value::add(Member member) {
+    return members_.emplace_back(std::move(member)).value;
+}
+
+Value& Value::set(std::string key, Value value) {
+    if (auto* existing = find(key)) return *existing = std::move(value);
+    return add(std::move(key), std::move(value));
+}
+
+void Value::erase(std::string_view key) {
+    std::erase_if(members_, [key](const Member& member) { return member.key == key; });
+}
+
+}  // namespace sbxc

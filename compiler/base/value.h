@@ -1,0 +1,111 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "compiler/base/path.h"
+
+namespace sbxc {
+
+struct Position {
+    int line = 0;
+    int column = 0;
+};
+
+// A JSON or YAML value that knows where it was read, which the parsers' own trees do not both offer.
+// Strings are raw bytes. An object keeps its members in order. Read one through Field.
+class Value {
+public:
+    enum class Kind : std::uint8_t {
+        null,
+        boolean,
+        number,
+        string,
+        word,  // an unquoted YAML scalar: text, unless the reader asks for a number or a boolean
+        array,
+        object
+    };
+    struct Member;
+
+    Value() = default;
+    Value(std::string text) : Value(Kind::string, std::move(text)) {}
+    Value(std::string_view text) : Value(std::string(text)) {}
+    Value(const char* text) : Value(std::string(text)) {}
+    Value(const Path& path) : Value(path.text()) {}
+    template <std::same_as<bool> Boolean>
+    Value(Boolean flag) : Value(Kind::boolean, flag ? "true" : "false") {}
+    template <std::integral Integer>
+        requires(!std::same_as<Integer, bool>)
+    Value(Integer number) : Value(Kind::number, std::to_string(number)) {}
+    template <typename Enum>
+        requires requires(Enum value) { names_of(value); }
+    Value(Enum value) : Value(name_of(value)) {}
+    Value(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
+
+    static Value array() { return {Kind::array, {}}; }
+    static Value object() { return {Kind::object, {}}; }
+    static Value object(std::vector<Member> members);
+
+    template <typename Range, typename Convert>
+    static Value array_of(const Range& range, const Convert& convert) {
+        Value result = array();
+        for (const auto& item : range) result.push(convert(item));
+        return result;
+    }
+    template <typename Range>
+    static Value array_of(const Range& range) {
+        return array_of(range, [](const auto& item) { return Value(item); });
+    }
+    template <typename Map>
+    static Value object_of(const Map& map) {
+        Value result = object();
+        for (const auto& [key, value] : map) result.add(key, value);
+        return result;
+    }
+
+    [[nodiscard]] Kind kind() const { return kind_; }
+    [[nodiscard]] const std::string& text() const { return text_; }  // of any scalar
+    [[nodiscard]] const std::vector<Value>& items() const { return items_; }
+    [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+    [[nodiscard]] const Value* find(std::string_view key) const;
+    [[nodiscard]] Value* find(std::string_view key);
+
+    Value& push(Value item);                   // returns the item
+    Value& add(std::string key, Value value);  // the key must be new; returns the value
+    Value& add(Member member);
+    Value& set(std::string key, Value value);  // replaces or adds; returns the value
+    void erase(std::string_view key);
+
+    [[nodiscard]] Position position() const { return position_; }
+    void set_position(Position position) { position_ = position; }
+
+    // Asks the pretty printer to keep this array item on the line of the one before it.
+    void continue_line() { continues_line_ = true; }
+    [[nodiscard]] bool continues_line() const { return continues_line_; }
+
+private:
+    Kind kind_ = Kind::null;
+    bool continues_line_ = false;
+    Position position_;
+    std::string text_;
+    std::vector<Value> items_;
+    std::vector<Member> members_;
+};
+
+struct Value::Member {
+    std::string key;
+    Value value;
+    Position key_position{};
+};
+
+// A whole input, with the name that errors call it by.
+struct Document {
+    std::string source;
+    Value root;
+};
+
+}  // namespace sbxc

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// The lexical rules of Windows names, for Path.
+namespace sbxc {
+
+struct NormalWindowsPath {
+    std::string text;
+    std::size_t root_length;  // of `C:\` or `\\server\share`
+};
+
+// Takes drive, UNC and Git Bash (`/c/x`) forms. Nothing if the text is not absolute, or not valid.
+std::optional<NormalWindowsPath> normalize_windows_path(std::string_view text);
+
+// `text` as seen from the normal path `directory`. Nothing if that depends on more than the directory.
+std::optional<std::string> join_windows_path(std::string_view directory, std::string_view text);
+
+// Equal for names that differ only in case. Keeps the length in bytes.
+std::string fold_windows_case(std::string_view text);
+
+}  // namespace sbxc

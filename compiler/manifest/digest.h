@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compiler/base/error.h"
+#include "compiler/base/value.h"
+
+namespace sbxc {
+
+namespace errors {
+inline constexpr ErrorCode digest_mismatch{"digest-mismatch", Failure::answer_is_no};
+}  // namespace errors
+
+// "sha256:" and the hex SHA-256 of the RFC 8785 form of a manifest without its `digest` member.
+std::string digest_of(const Value& manifest);
+
+// Returns the digest, if it equals both the document's own member and `expected`, as a user typed it.
+std::string check_digest(const Document& manifest, const std::optional<std::string>& expected);
+
+}  // namespace sbxc

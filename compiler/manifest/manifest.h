@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/base/value.h"
+#include "compiler/sandbox/decision.h"
+#include "compiler/sandbox/guarantee.h"
+#include "compiler/sandbox/sandbox.h"
+
+namespace sbxc {
+
+enum class Target { bwrap, mxc };
+constexpr auto names_of(Target /*tag*/) {
+    return spellings("bwrap", "mxc");
+}
+
+// Why something is as it is. It annotates the launch, and is never believed in its place.
+struct Reason {
+    enum class Topic { path, network, variable, limit, pin, git };
+    enum class Source { baseline, policy, command, secret, protection };
+    Topic topic;
+    std::string subject;  // the path, host, variable or limit; empty for the network mode and the git level
+    Source source;
+    std::string text;  // such as "policy.yaml:4", "--read", "cat ../notes.txt" or "dotenv"
+
+    auto operator<=>(const Reason&) const = default;
+};
+constexpr auto names_of(Reason::Topic /*tag*/) {
+    return spellings("path", "network", "variable", "limit", "pin", "git");
+}
+constexpr auto names_of(Reason::Source /*tag*/) {
+    return spellings("baseline", "policy", "command", "secret", "protection");
+}
+
+// What a plan says of itself, on any target.
+struct Summary {
+    std::string command;  // the shell text, or the argv quoted for a shell
+    Path workspace;
+    Path home;
+    Decision decision = Decision::allow;
+    std::vector<Concern> concerns;  // what an `ask` asks
+    std::set<Need> needs;
+    std::set<Guarantee> required;
+    std::set<Reason> reasons;
+};
+
+// A sandbox in a target's own terms.
+struct Emission {
+    Value native;  // the argv, or the ContainerConfig
+    Network network;
+    Supplement supplement;
+    std::set<Gap> gaps;
+};
+
+struct Manifest {
+    Target target = Target::bwrap;
+    Summary summary;
+    Emission emission;
+    std::set<Guarantee> guarantees;
+    std::string source;  // the file that it was read from, for errors
+};
+
+// The whole document, with its `digest` member.
+Value write_manifest(const Manifest& manifest);
+
+// Checks the form, but not the digest: see digest.h.
+Manifest read_manifest(const Document& document);
+
+}  // namespace sbxc

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/base/value.h"
+#include "compiler/sandbox/guarantee.h"
+#include "compiler/sandbox/sandbox.h"
+
+namespace sbxc {
+
+// Where a setting was made: "policy.yaml:4", "user policy:2" or "--read". Empty for a default.
+// It goes into manifests, so it holds a file's name and never its folder.
+using Origin = std::string;
+
+template <typename T>
+struct Setting {
+    T value{};
+    Origin origin{};
+};
+
+enum class Profile { workspace, readonly, isolated, mcp };
+constexpr auto names_of(Profile /*tag*/) {
+    return spellings("workspace", "readonly", "isolated", "mcp");
+}
+
+enum class Review { balanced, strict, ask };
+constexpr auto names_of(Review /*tag*/) {
+    return spellings("balanced", "strict", "ask");
+}
+
+enum class Inherit { minimal, filtered };
+constexpr auto names_of(Inherit /*tag*/) {
+    return spellings("minimal", "filtered");
+}
+
+// All layers, merged. Paths are absolute, but their links are not resolved.
+struct Policy {
+    Setting<Profile> profile;
+    Setting<Review> review;
+    Setting<std::optional<GitLevel>> git;  // nothing: auto
+
+    std::map<Path, Origin> read;
+    std::map<Path, Origin> write;
+    std::map<Path, Origin> protect;
+    std::map<Path, Origin> devices;
+    std::map<std::string, Origin> deny;  // patterns, as in SurveyRules
+    std::map<std::string, Origin> reveal;
+    Setting<std::optional<Path>> temp;
+    Setting<std::optional<Path>> home;
+
+    Setting<std::optional<NetworkMode>> network;  // nothing: auto
+    std::map<std::string, Origin> hosts;          // these five as in Network
+    std::map<std::string, Origin> addresses;
+    std::map<std::uint16_t, Origin> ports;
+    std::map<std::uint16_t, Origin> published;
+    std::map<Path, Origin> sockets;
+
+    Setting<Inherit> inherit;
+    std::map<std::string, Origin> passed;
+    std::map<std::string, Setting<std::string>> variables;
+
+    std::map<std::string, Origin> allowed_commands;
+    std::map<std::string, Origin> asked_commands;
+    std::map<std::string, Origin> blocked_commands;
+    std::vector<Document> programs;  // each layer's `programs` mapping, which the analyser reads
+
+    Limits limits;
+    std::map<std::string, Origin> limit_origins;  // by the limit's key
+    std::map<Path, Origin> pins;
+    std::set<Guarantee> required;
+    std::set<Guarantee> waived;
+
+    Setting<bool> user_namespaces;
+    WindowsSettings windows;
+    Setting<std::optional<Path>> audit_log;
+
+    std::set<Path> files;          // the policy files in use
+    std::optional<Origin> locked;  // the first `locked: true`
+};
+
+}  // namespace sbxc

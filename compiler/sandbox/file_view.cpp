@@ -1,0 +1,55 @@
+#include "compiler/sandbox/file_view.h"
+
+namespace sbxc {
+
+void FileView::erase_below(const Path& path) {
+    // What lies below starts with the same text, but may sort after a sibling such as "a-b".
+    for (auto entry = rules_.upper_bound(path); entry != rules_.end();) {
+        if (path.contains(entry->first)) {
+            entry = rules_.erase(entry);
+        } else if (path.platform() == Platform::windows || entry->first.text().starts_with(path.text())) {
+            ++entry;
+        } else {
+            break;
+        }
+    }
+}
+
+const FileView::Entry* FileView::governing(const Path& path) const {
+    for (Path at = path;; at = at.parent()) {
+        if (const auto found = rules_.find(at); found != rules_.end()) return &*found;
+        if (at.is_root()) return nullptr;
+    }
+}
+
+const FileView::Entry* FileView::governing_above(const Path& path) const {
+    return path.is_root() ? nullptr : governing(path.parent());
+}
+
+Access FileView::access(const Path& inside) const {
+    const auto* entry = governing(inside);
+    if (entry == nullptr || !entry->second.shows_host()) return Access::none;
+    return entry->second.exposure == Exposure::read ? Access::read : Access::write;
+}
+
+std::optional<Path> FileView::host_path(const Path& inside) const {
+    const auto* entry = governing(inside);
+    if (entry == nullptr || !entry->second.shows_host()) return std::nullopt;
+    const auto& source = entry->second.source;
+    return source ? *source / inside.below(entry->first) : inside;
+}
+
+Path FileView::follow_links(const Path& inside) const {
+    constexpr int most_links = 40;  // as in the kernel
+    Path path = inside;
+    for (int followed = 0; followed < most_links; ++followed) {
+        const auto* entry = governing(path);
+        if (entry == nullptr || entry->second.exposure != Exposure::link) break;
+        const auto target = entry->first.parent().resolve(entry->second.link_target);
+        if (!target) break;
+        path = *target / path.below(entry->first);
+    }
+    return path;
+}
+
+}  // namespace sbxc

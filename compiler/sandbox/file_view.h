@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "compiler/base/path.h"
+
+namespace sbxc {
+
+enum class Access { none, read, write };
+constexpr auto names_of(Access /*tag*/) {
+    return spellings("none", "read", "write");
+}
+
+// What stands at a path inside the sandbox.
+enum class Exposure {
+    read,              // the host's file or tree, read-only
+    write,             // the same, writable
+    device,            // the same, with access to device nodes
+    hidden_file,       // a mask that can be neither read nor written
+    hidden_directory,  // an empty, read-only directory
+    scratch,           // a private, writable directory that vanishes
+    link,              // a symbolic link of the sandbox's own
+    proc,              // the sandbox's own /proc
+    dev,               // a minimal /dev
+};
+
+struct FileRule {
+    Exposure exposure;
+    std::optional<Path> source{};  // the host's path, where that is not the path inside
+    std::string link_target{};
+
+    [[nodiscard]] bool shows_host() const { return exposure <= Exposure::device; }
+    [[nodiscard]] bool hides() const {
+        return exposure == Exposure::hidden_file || exposure == Exposure::hidden_directory;
+    }
+    bool operator==(const FileRule&) const = default;
+};
+
+// The file system inside a sandbox. The deepest rule at or above a path decides it; with none, nothing is
+// there.
+class FileView {
+public:
+    using Rules = std::map<Path, FileRule>;  // parents first
+    using Entry = Rules::value_type;
+
+    void set(const Path& path, FileRule rule) { rules_.insert_or_assign(path, std::move(rule)); }
+    void erase(const Path& path) { rules_.erase(path); }
+    void erase_below(const Path& path);
+
+    [[nodiscard]] const Rules& rules() const { return rules_; }
+    [[nodiscard]] const Entry* governing(const Path& path) const;
+    [[nodiscard]] const Entry* governing_above(const Path& path) const;
+
+    // The access to whatever of the host stands at this path inside. Scratch space holds nothing of the host.
+    [[nodiscard]] Access access(const Path& inside) const;
+    // The host's path behind this path inside, if the host is shown there.
+    [[nodiscard]] std::optional<Path> host_path(const Path& inside) const;
+    // The path with the sandbox's own links followed.
+    [[nodiscard]] Path follow_links(const Path& inside) const;
+
+    bool operator==(const FileView&) const = default;
+
+private:
+    Rules rules_;
+};
+
+}  // namespace sbxc

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <compare>
+#include <string>
+
+#include "compiler/base/names.h"
+
+namespace sbxc {
+
+enum class Guarantee {
+    filesystem,
+    network,
+    secrets,
+    protected_paths,
+    process_tree,
+    privilege_reduction,
+    syscall_filter,
+    resource_limits,
+    code_snapshot,
+};
+constexpr auto names_of(Guarantee /*tag*/) {
+    return spellings("filesystem", "network", "secrets", "protected-paths", "process-tree",
+                     "privilege-reduction", "syscall-filter", "resource-limits", "code-snapshot");
+}
+
+// A shortfall. If its name is that of a guarantee, that guarantee is not given.
+struct Gap {
+    std::string name;
+    std::string detail;
+
+    auto operator<=>(const Gap&) const = default;
+};
+
+inline Gap lacking(Guarantee guarantee, std::string detail) {
+    return {std::string(name_of(guarantee)), std::move(detail)};
+}
+
+}  // namespace sbxc

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "compiler/base/value.h"
+#include "compiler/sandbox/sandbox.h"
+
+// What the planner knows of a host. It holds names, never a secret.
+namespace sbxc {
+
+enum class FileKind { absent, file, directory, socket, fifo, device };
+constexpr auto names_of(FileKind /*tag*/) {
+    return spellings("absent", "file", "directory", "socket", "fifo", "device");
+}
+
+struct Examined {
+    FileKind kind = FileKind::absent;  // with links followed
+    std::optional<Path> target{};      // the real path, if links lead elsewhere; also of an absent path
+};
+
+// Something to hide. Its path is real, it exists, and it is never a link.
+struct Secret {
+    FileKind kind = FileKind::file;
+    std::string rule{};        // such as "dotenv", "socket" or "unlistable"; "deny" for the policy's patterns
+    std::string pattern{};     // with the rule "deny": which
+    bool committed = false;    // git's index holds this very content: masked only where git is hidden
+    bool by_location = false;  // a scan would miss it if a parent were renamed
+    std::set<Path> kept{};     // in a directory: tracked and unchanged files, which stay in view for git
+};
+
+// Something that a tool outside will later run or obey. Its path is real, and it exists.
+struct Protected {
+    FileKind kind = FileKind::file;
+    std::string rule{};
+    std::optional<std::string> redacted{};  // a git config that holds a credential: its text without that
+};
+
+struct Repository {
+    Path git_directory;
+    Path common_directory;  // differs in a linked worktree
+    bool ignored = false;   // lies in a directory that an enclosing repository ignores, such as a build tree
+};
+
+// The result of searching the host under SurveyRules.
+struct Survey {
+    std::map<Path, Secret> secrets;
+    std::map<Path, Protected> protected_paths;
+    // By work tree (a bare repository: by itself). A pointer is here only if the other side points back.
+    std::map<Path, Repository> repositories;
+    std::set<Path> planted;  // `commondir` files where git puts none
+};
+
+// A read-only part of a toolchain. It is trusted to hold no secret but those in Survey, and is not walked.
+struct Toolchain {
+    std::string rule;    // such as "rustup"
+    bool cache = false;  // downloads: shown only when the command can neither fetch nor keep its own
+};
+
+struct Scan {
+    Platform platform = Platform::posix;
+    Path workspace;
+    Path home;
+    std::optional<Path> shell;
+    std::optional<Path> program;  // where ScanRequest::program was found
+
+    std::set<Path> system;  // the system's own real directories and files
+    std::map<Path, Toolchain> toolchains;
+    std::set<Path> path_directories;    // other real directories that PATH needs: granted alone, and walked
+    std::map<Path, std::string> links;  // met on the way to any path here, with their text, to be re-created
+
+    std::map<std::string, std::string>
+        environment;                    // to set inside: PATH, and what toolchains or Windows need
+    std::set<std::string> inheritable;  // under `inherit: filtered`, the names that pass
+    std::string git_config;             // the user's identity and harmless settings, as a config file
+    std::string git_excludes;           // the text of the ignore file that core.excludesFile gives
+
+    std::map<Path, Examined> paths;
+    std::set<std::string> deny;    // the patterns that were applied
+    std::set<std::string> reveal;  // likewise
+    std::set<Path> trees;          // that were walked, by their real paths; a hand-written scan may have none
+    Survey survey;
+    std::map<Path, Pin> pins;  // by real path, without what the survey hides
+};
+
+Value write_scan(const Scan& scan);
+// A scan without `system` or `shell` gets its platform's usual ones, with their links and PATH.
+Scan read_scan(const Document& document);
+
+}  // namespace sbxc

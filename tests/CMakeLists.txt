@@ -1,0 +1,26 @@
+find_package(Catch2 REQUIRED)
+add_library(sbxc_test_support STATIC unit/main.cpp)
+target_link_libraries(sbxc_test_support PUBLIC Catch2::Catch2)
+target_include_directories(sbxc_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+if(NOT WIN32)
+  sbxc_find(rapidcheck rapidcheck.h rapidcheck)
+  target_link_libraries(sbxc_test_support PUBLIC sbxc::rapidcheck)
+endif()
+
+# Each folder of unit/ is one program, unit-NAME. Its posix/ or windows/ is built on that platform alone.
+get_property(libraries GLOBAL PROPERTY SBXC_LIBRARIES)
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/${SBXC_PLATFORM}/*.cpp)
+  if(sources)
+    get_filename_component(name ${folder} NAME)
+    add_executable(unit-${name} ${sources})
+    target_link_libraries(unit-${name} PRIVATE sbxc_test_support ${libraries})
+    add_test(NAME unit-${name} COMMAND unit-${name})
+    # Optimising tests takes far longer than running them.
+    target_compile_options(unit-${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  endif()
+endforeach()
+target_compile_options(sbxc_test_support PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+sbxc_add_layers(.)

@@ -1,0 +1,36 @@
+"""Fixtures for tests that drive the built program. SBXC names it; the default is build/sbxc."""
+
+import os
+import subprocess
+
+import pytest
+
+from world import World
+
+
+def unavailable(reason):
+    """Skips on a user's machine. CI must run everything."""
+    if os.environ.get("CI"):
+        pytest.fail(f"CI may not skip: {reason}")
+    pytest.skip(reason)
+
+
+@pytest.fixture
+def world():
+    made = World()
+    yield made
+    made.close()
+
+
+@pytest.fixture(scope="session")
+def bwrap_works():
+    trial = "bwrap --unshare-all --ro-bind / / --proc /proc true"
+    return subprocess.run(trial, shell=True, capture_output=True).returncode == 0
+
+
+@pytest.fixture
+def box(world, bwrap_works):
+    """A world on a host that can run real sandboxes."""
+    if not bwrap_works:
+        unavailable("this host cannot run bwrap; `sbxc probe` says why")
+    return world
