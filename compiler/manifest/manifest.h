@@ -11,9 +11,16 @@
 
 namespace sbxc {
 
+inline constexpr std::string_view manifest_format = "sbxc.manifest/1";
+
 enum class Target { bwrap, mxc };
 constexpr auto names_of(Target /*tag*/) {
     return spellings("bwrap", "mxc");
+}
+
+// The member of `launch` that holds the native form.
+constexpr std::string_view launch_member(Target target) {
+    return target == Target::bwrap ? "argv" : "config";
 }
 
 // Why something is as it is. It annotates the launch, and is never believed in its place.
@@ -64,6 +71,8 @@ struct Manifest {
 
 // The whole document, with its `digest` member.
 Value write_manifest(const Manifest& manifest);
+Value write_guarantees(const std::set<Guarantee>& guarantees);
+Value write_gaps(const std::set<Gap>& gaps);
 
 // Checks the form, but not the digest: see digest.h.
 Manifest read_manifest(const Document& document);

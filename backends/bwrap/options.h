@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/sandbox/sandbox.h"
+
+// The parts of a bwrap command line. The manifest and the launch are built from the same ones.
+namespace sbxc::bwrap {
+
+using Option = std::vector<std::string>;  // with its operands
+
+inline constexpr std::size_t most_arguments = 9000;  // bwrap's own limit
+
+std::vector<Option> isolation_options(const Sandbox& sandbox);
+Option mount_option(const Path& path, const FileRule& rule);
+// Come after all mounts, since a mount point cannot be made in what is read-only already.
+std::vector<Option> sealing_options(const FileView& files);
+
+}  // namespace sbxc::bwrap

@@ -1,0 +1,39 @@
+#include "cli/output.h"
+
+#include "backends/host/files.h"
+#include "compiler/base/format.h"
+#include "compiler/base/text.h"
+
+namespace sbxc::cli {
+
+void print(std::string_view text) {
+    host::write(host::Stream::output, text);
+}
+
+void tell(std::string_view kind, std::string_view text) {
+    host::write(host::Stream::error, formatted("sbxc: {}: {}\n", kind, printable(text)));
+}
+
+std::string describe_error(const Error& error) {
+    const std::string place = error.place().describe();
+    std::string text = formatted("sbxc: error[{}]: {}{}{}\n", error.code().name, printable(place),
+                                 place.empty() ? "" : ": ", printable(error.message()));
+    for (const auto line : split(error.place().excerpt, '\n')) {
+        if (!line.empty()) text += formatted("  {}\n", printable(line));
+    }
+    if (!error.fix().empty()) text += formatted("  fix: {}\n", printable(error.fix()));
+    return text;
+}
+
+Value error_as_data(const Error& error) {
+    const auto& place = error.place();
+    Value data =
+        Value::object({{"code", error.code().name}, {"message", error.message()}, {"fix", error.fix()}});
+    if (!place.file.empty()) data.add("file", place.file);
+    if (place.line > 0) data.add("line", place.line);
+    if (place.column > 0) data.add("column", place.column);
+    if (!place.field.empty()) data.add("field", place.field);
+    return data;
+}
+
+}  // namespace sbxc::cli

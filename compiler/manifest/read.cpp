@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include "compiler/base/field.h"
+#include "compiler/base/text.h"
+#include "compiler/manifest/limit_members.h"
+#include "compiler/manifest/manifest.h"
+
+namespace sbxc {
+namespace {
+
+constexpr const char* compile_again = "compile the manifest again";
+
+std::set<std::string> text_set(const Field& object, std::string_view key) {
+    std::set<std::string> result;
+    for (const auto& item : object.items_of(key)) result.insert(item.text());
+    return result;
+}
+
+std::set<Path> path_set(const Field& object, std::string_view key, Platform platform) {
+    std::set<Path> result;
+    for (const auto& item : object.items_of(key)) result.insert(item.path(platform));
+    return result;
+}
+
+std::set<std::uint16_t> port_set(const Field& object, std::string_view key) {
+    std::set<std::uint16_t> result;
+    for (const auto& item : object.items_of(key))
+        result.insert(static_cast<std::uint16_t>(item.integer(1, 65535)));
+    return result;
+}
+
+std::set<Guarantee> guarantee_set(const Field& list) {
+    std::set<Guarantee> result;
+    for (const auto& item : list.items()) result.insert(item.choice<Guarantee>());
+    return result;
+}
+
+Network read_network(const Field& field, Platform platform) {
+    field.allow_only({"mode", "hosts", "addresses", "ports", "publish", "sockets"});
+    return {field.at("mode").choice<NetworkMode>(),
+            text_set(field, "hosts"),
+            text_set(field, "addresses"),
+            port_set(field, "ports"),
+            port_set(field, "publish"),
+            path_set(field, "sockets", platform)};
+}
+
+Limits read_limits(const Field& field) {
+    field.allow_only({"timeout", "memory", "processes", "file_size", "temp_size"});
+    Limits limits;
+    for (const auto& [key, member] : limit_members) {
+        if (const auto limit = field.find(key)) limits.*member = limit->integer(1);
+    }
+    return limits;
+}
+
+// The names become paths in a private copy, so none may leave it, by ".." or through a link.
+void check_pinned_name(const Field& name, const Pin& earlier) {
+    const auto& text = name.text();
+    if (text.empty()) return;
+    const auto odd = [](std::string_view part) { return part.empty() || part == "." || part == ".."; };
+    const auto slash = text.rfind('/');
+    const auto parent = earlier.find(slash == std::string::npos ? std::string() : text.substr(0, slash));
+    if (std::ranges::any_of(split(text, '/'), odd) || parent == earlier.end() ||
+        parent->second.kind != PinnedEntry::Kind::directory) {
+        name.fail("not a name inside a pinned directory", compile_again);
+    }
+}
+
+Pin read_pin(const Field& entries) {
+    Pin pin;
+    for (const auto& field : entries.items()) {
+        PinnedEntry entry{field.at("kind").choice<PinnedEntry::Kind>()};
+        if (entry.kind == PinnedEntry::Kind::directory) {
+            field.allow_only({"name", "kind"});
+        } else {
+            const std::string_view content = entry.kind == PinnedEntry::Kind::link ? "target" : "sha256";
+            field.allow_only({"name", "kind", content});
+            entry.content = field.at(content).text();
+        }
+        const Field name = field.at("name");
+        check_pinned_name(name, pin);
+        if (!pin.emplace(name.text(), std::move(entry)).second) name.fail("pinned twice", compile_again);
+    }
+    if (pin.empty()) entries.fail("a pin without entries", compile_again);
+    return pin;
+}
+
+template <typename Item>
+void add_by_path(std::map<Path, Item>& items, const Field& field, Platform platform, Item item) {
+    if (!items.emplace(field.at("path").path(platform), std::move(item)).second) {
+        field.at("path").fail("this path is listed twice", compile_again);
+    }
+}
+
+Supplement read_supplement(const Field& root, Platform platform) {
+    Supplement supplement;
+    const Field environment = root.at("environment");
+    environment.allow_only({"pass", "inherit"});
+    supplement.passed = text_set(environment, "pass");
+    supplement.inherited = text_set(environment, "inherit");
+    for (const auto& file : root.items_of("generated")) {
+        file.allow_only({"path", "executable", "lines"});
+        add_by_path(supplement.generated, file, platform,
+                    GeneratedFile{join(file.at("lines").texts(), "\n"), file.flag("executable")});
+    }
+    if (const auto filter = root.find("syscall_filter")) {
+        filter->allow_only({"user_namespaces"});
+        supplement.syscall_filter = SyscallFilter{filter->flag("user_namespaces")};
+    }
+    supplement.limits = read_limits(root.at("limits"));
+    for (const auto& pin : root.items_of("pins")) {
+        pin.allow_only({"path", "entries"});
+        add_by_path(supplement.pins, pin, platform, read_pin(pin.at("entries")));
+    }
+    const Field survey = root.at("survey");
+    survey.allow_only({"trees", "deny", "reveal", "git"});
+    supplement.survey = {path_set(survey, "trees", platform), text_set(survey, "deny"),
+                         text_set(survey, "reveal"), survey.at("git").choice<GitLevel>()};
+    if (const auto once = root.find("once")) supplement.once = once->text();
+    if (const auto log = root.find("audit_log")) supplement.audit_log = log->path(platform);
+    return supplement;
+}
+
+Summary read_summary(const Field& root, Platform platform) {
+    Summary summary;
+    summary.command = root.at("command").text();
+    summary.workspace = root.at("workspace").path(platform);
+    summary.home = root.at("home").path(platform);
+    summary.decision = root.at("decision").choice<Decision>();
+    if (summary.decision == Decision::block)
+        root.at("decision").fail("a blocked command has no manifest", compile_again);
+    summary.required = guarantee_set(root.at("required"));
+    for (const auto& item : root.items_of("concerns")) {
+        item.allow_only({"code", "message", "fix"});
+        summary.concerns.push_back(
+            {item.at("code").text(), item.at("message").text(), item.at("fix").text()});
+    }
+    for (const auto& item : root.items_of("needs")) {
+        item.allow_only({"kind", "subject", "fix"});
+        summary.needs.insert(
+            {item.at("kind").choice<Need::Kind>(), item.at("subject").text(), item.at("fix").text()});
+    }
+    for (const auto& item : root.at("reasons").items()) {
+        item.allow_only({"topic", "subject", "source", "text"});
+        summary.reasons.insert({item.at("topic").choice<Reason::Topic>(), item.at("subject").text(),
+                                item.at("source").choice<Reason::Source>(), item.at("text").text()});
+    }
+    return summary;
+}
+
+}  // namespace
+
+Manifest read_manifest(const Document& document) {
+    const Field root(document);
+    root.expect_format(manifest_format);
+    root.allow_only({"format",   "target",      "platform",   "command",        "workspace", "home",
+                     "decision", "concerns",    "guarantees", "required",       "gaps",      "network",
+                     "launch",   "environment", "generated",  "syscall_filter", "limits",    "pins",
+                     "survey",   "once",        "audit_log",  "needs",          "reasons",   "digest"});
+    const auto platform = root.at("platform").choice<Platform>();
+    Manifest manifest;
+    manifest.source = document.source;
+    manifest.target = root.at("target").choice<Target>();
+    manifest.summary = read_summary(root, platform);
+    manifest.guarantees = guarantee_set(root.at("guarantees"));
+
+    auto& emission = manifest.emission;
+    const Field launch = root.at("launch");
+    launch.allow_only({launch_member(manifest.target)});
+    emission.native = launch.at(launch_member(manifest.target)).value();
+    emission.network = read_network(root.at("network"), platform);
+    emission.supplement = read_supplement(root, platform);
+    for (const auto& gap : root.at("gaps").items()) {
+        gap.allow_only({"name", "detail"});
+        emission.gaps.insert({gap.at("name").text(), gap.at("detail").text()});
+    }
+    return manifest;
+}
+
+}  // namespace sbxc

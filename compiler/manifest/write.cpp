@@ -1,0 +1,121 @@
+#include "compiler/base/text.h"
+#include "compiler/manifest/digest.h"
+#include "compiler/manifest/limit_members.h"
+#include "compiler/manifest/manifest.h"
+
+namespace sbxc {
+namespace {
+
+// Sets are sorted by bytes, which is not the order of an enum or of Windows paths.
+template <typename Range>
+Value sorted_texts(const Range& range) {
+    std::set<std::string> texts;
+    for (const auto& item : range) texts.insert(Value(item).text());
+    return Value::array_of(texts);
+}
+
+void add_unless_empty(Value& object, std::string key, Value container) {
+    if (container.items().empty() && container.members().empty()) return;
+    object.add(std::move(key), std::move(container));
+}
+
+Value network_value(const Network& network) {
+    Value result = Value::object({{"mode", network.mode}});
+    add_unless_empty(result, "hosts", Value::array_of(network.hosts));
+    add_unless_empty(result, "addresses", Value::array_of(network.addresses));
+    add_unless_empty(result, "ports", Value::array_of(network.ports));
+    add_unless_empty(result, "publish", Value::array_of(network.published));
+    add_unless_empty(result, "sockets", sorted_texts(network.sockets));
+    return result;
+}
+
+Value generated_value(const std::pair<const Path, GeneratedFile>& entry) {
+    const auto& [path, file] = entry;
+    return Value::object({{"path", path},
+                          {"executable", file.executable},
+                          {"lines", Value::array_of(split(file.content, '\n'))}});
+}
+
+Value pin_value(const std::pair<const Path, Pin>& pin) {
+    const auto entry_value = [](const auto& named) {
+        const auto& [name, entry] = named;
+        Value result = Value::object({{"name", name}, {"kind", entry.kind}});
+        if (entry.kind != PinnedEntry::Kind::directory) {
+            result.add(entry.kind == PinnedEntry::Kind::link ? "target" : "sha256", entry.content);
+        }
+        return result;
+    };
+    return Value::object({{"path", pin.first}, {"entries", Value::array_of(pin.second, entry_value)}});
+}
+
+void add_supplement(Value& root, const Supplement& supplement) {
+    root.add("environment", Value::object({{"pass", Value::array_of(supplement.passed)},
+                                           {"inherit", Value::array_of(supplement.inherited)}}));
+    add_unless_empty(root, "generated", Value::array_of(supplement.generated, generated_value));
+    if (const auto& filter = supplement.syscall_filter) {
+        root.add("syscall_filter", Value::object({{"user_namespaces", filter->user_namespaces}}));
+    }
+    Value& limits = root.add("limits", Value::object());
+    for (const auto& [key, member] : limit_members) {
+        if (const auto& limit = supplement.limits.*member) limits.add(std::string(key), *limit);
+    }
+    add_unless_empty(root, "pins", Value::array_of(supplement.pins, pin_value));
+    const auto& survey = supplement.survey;
+    root.add("survey", Value::object({{"trees", sorted_texts(survey.trees)},
+                                      {"deny", Value::array_of(survey.deny)},
+                                      {"reveal", Value::array_of(survey.reveal)},
+                                      {"git", survey.git}}));
+    if (supplement.once) root.add("once", *supplement.once);
+    if (supplement.audit_log) root.add("audit_log", *supplement.audit_log);
+}
+
+Value concern_value(const Concern& concern) {
+    return Value::object({{"code", concern.code}, {"message", concern.message}, {"fix", concern.fix}});
+}
+
+Value need_value(const Need& need) {
+    return Value::object({{"kind", need.kind}, {"subject", need.subject}, {"fix", need.fix}});
+}
+
+Value reason_value(const Reason& reason) {
+    return Value::object({{"topic", reason.topic},
+                          {"subject", reason.subject},
+                          {"source", reason.source},
+                          {"text", reason.text}});
+}
+
+}  // namespace
+
+Value write_gaps(const std::set<Gap>& gaps) {
+    return Value::array_of(
+        gaps, [](const Gap& gap) { return Value::object({{"name", gap.name}, {"detail", gap.detail}}); });
+}
+
+Value write_guarantees(const std::set<Guarantee>& guarantees) {
+    return sorted_texts(guarantees);
+}
+
+Value write_manifest(const Manifest& manifest) {
+    const auto& summary = manifest.summary;
+    const auto& emission = manifest.emission;
+    Value root = Value::object({{"format", manifest_format},
+                                {"target", manifest.target},
+                                {"platform", summary.workspace.platform()},
+                                {"command", summary.command},
+                                {"workspace", summary.workspace},
+                                {"home", summary.home},
+                                {"decision", summary.decision}});
+    add_unless_empty(root, "concerns", Value::array_of(summary.concerns, concern_value));
+    root.add("guarantees", write_guarantees(manifest.guarantees));
+    root.add("required", write_guarantees(summary.required));
+    root.add("gaps", write_gaps(emission.gaps));
+    root.add("network", network_value(emission.network));
+    root.add("launch", Value::object()).add(std::string(launch_member(manifest.target)), emission.native);
+    add_supplement(root, emission.supplement);
+    add_unless_empty(root, "needs", Value::array_of(summary.needs, need_value));
+    root.add("reasons", Value::array_of(summary.reasons, reason_value));
+    root.add("digest", digest_of(root));
+    return root;
+}
+
+}  // namespace sbxc
