@@ -29,7 +29,7 @@ class OptionReplay {
 public:
     OptionReplay() { sandbox_.isolation = {false, false, false, false, false, false}; }
 
-    void apply(const Option& option) {
+    void apply(const ParsedOption& option) {
         auto& isolation = sandbox_.isolation;
         switch (option.effect) {
             case Effect::harmless: break;
@@ -66,11 +66,11 @@ public:
     }
 
 private:
-    void doubt(const Option& option, const std::string& why = {}) {
+    void doubt(const ParsedOption& option, const std::string& why = {}) {
         sandbox_.unmodelled.push_back(shell_join(option.words) + (why.empty() ? "" : " (" + why + ")"));
     }
 
-    void change_capabilities(const Option& option) {
+    void change_capabilities(const ParsedOption& option) {
         if (option.effect == Effect::cap_drop && to_upper(option.words.back()) == "ALL") {
             sandbox_.isolation.no_capabilities = true;
             return;
@@ -79,7 +79,7 @@ private:
         if (!sandbox_.isolation.no_capabilities) doubt(option);
     }
 
-    void change_directory(const Option& option) {
+    void change_directory(const ParsedOption& option) {
         if (const auto directory = Path::parse(option.words.back(), Platform::posix)) {
             sandbox_.cwd = *directory;
         } else {
@@ -87,7 +87,7 @@ private:
         }
     }
 
-    void change_environment(const Option& option) {
+    void change_environment(const ParsedOption& option) {
         if (option.effect == Effect::clearenv) {
             sandbox_.isolation.clean_environment = true;
             sandbox_.environment.clear();

@@ -18,7 +18,7 @@ MountReplay::MountReplay() {
     view_.set(Path(), {Exposure::scratch});
 }
 
-std::optional<std::string> MountReplay::apply(const Option& option) {
+std::optional<std::string> MountReplay::apply(const ParsedOption& option) {
     // bwrap takes a relative destination from the root.
     const auto written = Path().resolve(option.words.back());
     if (!written) return "not a path";
@@ -55,7 +55,7 @@ void MountReplay::mount(const Path& destination, FileRule rule) {
     view_.set(destination, std::move(rule));
 }
 
-MountReplay::Doubt MountReplay::bind(const Option& option, const Path& destination, Exposure exposure) {
+MountReplay::Doubt MountReplay::bind(const ParsedOption& option, const Path& destination, Exposure exposure) {
     const auto& written = option.words.at(1);
     const auto source = Path::parse(written, Platform::posix);
     if (!source) {

@@ -15,7 +15,7 @@ public:
     MountReplay();
 
     // Where the view cannot say exactly what the option does, returns why not.
-    [[nodiscard]] std::optional<std::string> apply(const Option& option);
+    [[nodiscard]] std::optional<std::string> apply(const ParsedOption& option);
 
     [[nodiscard]] const FileView& view() const { return view_; }
 
@@ -23,7 +23,7 @@ private:
     using Doubt = std::optional<std::string>;
 
     void mount(const Path& destination, FileRule rule);
-    Doubt bind(const Option& option, const Path& destination, Exposure exposure);
+    Doubt bind(const ParsedOption& option, const Path& destination, Exposure exposure);
     Doubt link(const Path& destination, const std::string& target);
     Doubt remount_read_only(const Path& destination);
     [[nodiscard]] std::vector<const FileView::Entry*> at_or_below(const Path& path) const;

@@ -39,7 +39,7 @@ enum class Effect {
     remount_ro,
 };
 
-struct Option {
+struct ParsedOption {
     Effect effect;
     std::vector<std::string> words;  // the option, then its operands
 
@@ -48,7 +48,7 @@ struct Option {
 
 struct CommandLine {
     std::string program;
-    std::vector<Option> options;
+    std::vector<ParsedOption> options;
     std::vector<std::string> command;
 };
 
