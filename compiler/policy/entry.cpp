@@ -1,0 +1,30 @@
+#include "compiler/policy/entry.h"
+
+#include "compiler/base/format.h"
+#include "compiler/base/text.h"
+#include "compiler/policy/errors.h"
+
+namespace sbxc {
+
+Origin PolicyEntry::origin() const {
+    const Place place = field.place();
+    if (!layer.label) return place.file;
+    return Place{*layer.label, place.line, 0, layer.origins_name_fields ? place.field : ""}.describe();
+}
+
+bool PolicyEntry::says_off() const {
+    const std::string word = to_lower(field.value().text());
+    return word == "off" || word == "no" || word == "false";
+}
+
+void PolicyEntry::widens(std::string_view instead) const {
+    if (!policy().locked) return;
+    const std::string& text = field.value().text();
+    field.fail(formatted("{} would widen the policy, which {} locked",
+                         text.empty() ? "this" : '"' + text + '"', *policy().locked),
+               formatted("{}, or put it in the layer that says `locked: true`",
+                         instead.empty() ? "leave it out" : instead),
+               errors::policy_locked);
+}
+
+}  // namespace sbxc

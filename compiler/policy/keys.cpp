@@ -1,0 +1,237 @@
+#include "compiler/policy/keys.h"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/base/text.h"
+#include "compiler/policy/limit_keys.h"
+#include "compiler/policy/network_keys.h"
+#include "compiler/policy/variables.h"
+
+namespace sbxc {
+namespace {
+
+enum class GitChoice { none, readonly, automatic, full };  // from narrow to wide
+constexpr auto names_of(GitChoice /*tag*/) {
+    return spellings("none", "readonly", "auto", "full");
+}
+
+void apply_profile(const PolicyEntry& entry) {
+    const auto profile = entry.field.choice<Profile>();
+    const Profile before = entry.policy().profile.value;
+    // Nothing narrows `mcp`, whose pins would be lost.
+    const bool narrows =
+        before == Profile::workspace || (before == Profile::readonly && profile != Profile::workspace);
+    entry.assign(entry.policy().profile, profile, narrows);
+}
+
+void apply_review(const PolicyEntry& entry) {
+    const auto review = entry.field.choice<Review>();
+    entry.assign(entry.policy().review, review, review > entry.policy().review.value);
+}
+
+void apply_git(const PolicyEntry& entry) {
+    const auto choice = entry.says_off() ? GitChoice::none : entry.field.choice<GitChoice>();
+    auto& setting = entry.policy().git;
+    const auto before = setting.value ? from_name<GitChoice>(name_of(*setting.value)) : GitChoice::automatic;
+    entry.assign(setting, from_name<GitLevel>(name_of(choice)), choice < before);
+}
+
+void apply_inherit(const PolicyEntry& entry) {
+    const auto inherit = entry.field.choice<Inherit>();
+    entry.assign(entry.policy().inherit, inherit, inherit == Inherit::minimal);
+}
+
+// Even a path below a granted one may widen, since a link can lead anywhere.
+void apply_read(const PolicyEntry& entry) {
+    Policy& policy = entry.policy();
+    Path path = entry.path();
+    if (!policy.read.contains(path) && !policy.write.contains(path))
+        entry.widens("use `protect` to make part of a writable tree read-only");
+    entry.add(policy.read, std::move(path));
+}
+
+template <std::map<Path, Origin> Policy::* list>
+void apply_granted_path(const PolicyEntry& entry) {
+    entry.grant(entry.policy().*list, entry.path());
+}
+
+template <std::map<Path, Origin> Policy::* list>
+void apply_restricted_path(const PolicyEntry& entry) {
+    entry.add(entry.policy().*list, entry.path());
+}
+
+void apply_deny(const PolicyEntry& entry) {
+    entry.add(entry.policy().deny,
+              read_policy_pattern(entry.field, entry.layer.base, BareName::at_any_depth));
+}
+
+void apply_reveal(const PolicyEntry& entry) {
+    entry.grant(entry.policy().reveal,
+                read_policy_pattern(entry.field, entry.layer.base, BareName::one_path));
+}
+
+// `off` would otherwise name a file, and `on` cannot say which.
+std::optional<Path> read_optional_path(const PolicyEntry& entry) {
+    if (entry.field.is(Value::Kind::string)) return entry.path();
+    const std::string word = to_lower(entry.field.value().text());
+    if (entry.says_off() || word == "none") return std::nullopt;
+    if (word == "on" || word == "yes" || word == "true")
+        entry.field.fail("expected a path, found " + word,
+                         "name the path, or write ./" + word + " if that is it");
+    return entry.path();
+}
+
+template <Setting<std::optional<Path>> Policy::* directory>
+void apply_lasting_directory(const PolicyEntry& entry) {
+    const auto path = read_optional_path(entry);
+    entry.assign(entry.policy().*directory, path, !path);
+}
+
+void apply_audit_log(const PolicyEntry& entry) {
+    auto& setting = entry.policy().audit_log;
+    entry.assign(setting, read_optional_path(entry), !setting.value);
+}
+
+std::string read_command_prefix(const PolicyEntry& entry) {
+    std::string prefix(trim(entry.field.text()));
+    if (prefix.empty())
+        entry.field.fail("the command is empty", "write its first words, such as \"git push\"");
+    return prefix;
+}
+
+void apply_allowed_command(const PolicyEntry& entry) {
+    entry.grant(entry.policy().allowed_commands, read_command_prefix(entry));
+}
+
+template <std::map<std::string, Origin> Policy::* list>
+void apply_restricted_command(const PolicyEntry& entry) {
+    entry.add(entry.policy().*list, read_command_prefix(entry));
+}
+
+// A description could call a dangerous program harmless.
+void apply_programs(const PolicyEntry& entry) {
+    if (entry.field.is(Value::Kind::null) || entry.field.members().empty()) return;
+    entry.widens();
+    entry.policy().programs.push_back({entry.field.place().file, entry.field.value()});
+}
+
+// It takes back an earlier layer's waiver. One of its own layer comes later, and stands.
+void apply_require(const PolicyEntry& entry) {
+    const auto guarantee = entry.field.choice<Guarantee>();
+    entry.policy().required.insert(guarantee);
+    entry.policy().waived.erase(guarantee);
+}
+
+void apply_waive(const PolicyEntry& entry) {
+    if (entry.policy().waived.insert(entry.field.choice<Guarantee>()).second) entry.widens();
+}
+
+void apply_user_namespaces(const PolicyEntry& entry) {
+    entry.assign(entry.policy().user_namespaces, entry.field.boolean(), !entry.field.boolean());
+}
+
+template <bool WindowsSettings::* permission>
+void apply_windows_permission(const PolicyEntry& entry) {
+    bool& permitted = entry.policy().windows.*permission;
+    if (entry.field.boolean() && !permitted) entry.widens();
+    permitted = entry.field.boolean();
+}
+
+using enum PolicyKey::Shape;
+
+// clang-format off
+constexpr auto key_table = std::to_array<PolicyKey>({
+    {"", "profile", one, apply_profile,
+     {"--profile", "NAME", "How the workspace is shown: workspace, readonly, isolated or mcp"}},
+    {"", "review", one, apply_review,
+     {"--review", "LEVEL", "When to ask: balanced, strict (unless it only reads) or ask (always)"}},
+    {"", "git", one, apply_git,
+     {"--git", "LEVEL", "Access to the git directory: auto, full, readonly or none"}},
+
+    {"filesystem", "read", list, apply_read,
+     {"--read", "PATH", "Show this file or tree, read-only"}},
+    {"filesystem", "write", list, apply_granted_path<&Policy::write>,
+     {"--write", "PATH", "Show this file or tree, writable"}},
+    {"filesystem", "protect", list, apply_restricted_path<&Policy::protect>,
+     {"--protect", "PATH", "Keep this read-only inside a writable tree"}},
+    {"filesystem", "deny", list, apply_deny,
+     {"--deny", "PATTERN", "Hide this path, or what matches as in .gitignore"}},
+    {"filesystem", "reveal", list, apply_reveal,
+     {"--reveal", "PATTERN", "Show this although the built-in rules take it for a secret"}},
+    {"filesystem", "devices", list, apply_granted_path<&Policy::devices>,
+     {"--device", "PATH", "Give access to this device, such as /dev/dri"}},
+    {"filesystem", "temp", one, apply_lasting_directory<&Policy::temp>,
+     {"--temp", "DIR", "Use this lasting directory as /tmp"}},
+    {"filesystem", "home", one, apply_lasting_directory<&Policy::home>,
+     {"--home", "DIR", "Use this lasting directory as the private home, so that caches stay"}},
+
+    {"network", "mode", one, apply_network_mode,
+     {"--network", "MODE", "auto, none, internet (public addresses only) or host"}},
+    {"network", "hosts", list, apply_allowed_host,
+     {"--allow-host", "HOST[:PORT]", "Reach this host, or all below *.NAME; ports 80 and 443 by default"}},
+    {"network", "addresses", list, apply_allowed_address,
+     {"--allow-address", "ADDRESS[/BITS]", "Let the proxy connect to this private address or range"}},
+    {"network", "ports", list, apply_allowed_port,
+     {"--allow-port", "PORT", "Reach this port of the host's loopback"}},
+    {"network", "publish", list, apply_published_port,
+     {"--publish", "PORT", "Show a server inside on the host's loopback"}},
+    {"network", "sockets", list, apply_granted_path<&Policy::sockets>,
+     {"--allow-socket", "PATH", "Show this Unix socket of the host"}},
+
+    {"environment", "inherit", one, apply_inherit},
+    {"environment", "pass", list, apply_passed_variable,
+     {"--env", "NAME[=VALUE]", "Pass a variable at launch, or set it in the manifest"}},
+    {"environment", "set", mapping, apply_set_variable},
+
+    {"commands", "allow", list, apply_allowed_command},
+    {"commands", "ask", list, apply_restricted_command<&Policy::asked_commands>},
+    {"commands", "block", list, apply_restricted_command<&Policy::blocked_commands>},
+    {"", "programs", one, apply_programs},
+
+    {"limits", "timeout", one, apply_timeout,
+     {"--timeout", "DURATION", "Stop the command after this long, such as 90 or 5m"}},
+    {"limits", "memory", one, apply_memory_limit,
+     {"--memory", "SIZE", "Limit the memory of all its processes, such as 2G"}},
+    {"limits", "processes", one, apply_process_limit,
+     {"--processes", "COUNT", "Limit its processes and threads"}},
+    {"limits", "file_size", one, apply_file_size_limit,
+     {"--file-size", "SIZE", "Limit the size of each file that it writes"}},
+    {"limits", "temp_size", one, apply_temp_size_limit,
+     {"--temp-size", "SIZE", "Limit the size of its private directories"}},
+
+    {"", "pin", list, apply_restricted_path<&Policy::pins>,
+     {"--pin", "PATH", "Put the content of this file or tree under the digest"}},
+    {"", "require", list, apply_require,
+     {"--require", "GUARANTEE", "Refuse to go on without this guarantee"}},
+    {"", "waive", list, apply_waive,
+     {"--waive", "GUARANTEE", "Go on without this guarantee if it cannot be given"}},
+    {"", "audit_log", one, apply_audit_log,
+     {"--audit-log", "FILE", "Append a JSON line for each launch, end and refusal"}},
+
+    {"", "user_namespaces", one, apply_user_namespaces},
+    {"windows", "ui", one, apply_windows_permission<&WindowsSettings::ui>},
+    {"windows", "dacl_mutation", one, apply_windows_permission<&WindowsSettings::dacl_mutation>},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const PolicyKey> policy_keys() {
+    return key_table;
+}
+
+const PolicyKey& policy_key(std::string_view name) {
+    return key_table.at(std::ranges::find(key_table, name, &PolicyKey::name) - key_table.begin());
+}
+
+void apply_policy_key(const PolicyKey& key, const Field& value, PolicyLayer& layer) {
+    if (key.shape == PolicyKey::Shape::one) {
+        key.apply({layer, value});
+    } else if (!value.is(Value::Kind::null)) {
+        const bool is_list = key.shape == PolicyKey::Shape::list;
+        for (const auto& part : is_list ? value.one_or_many() : value.members()) key.apply({layer, part});
+    }
+}
+
+}  // namespace sbxc

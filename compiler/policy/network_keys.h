@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/policy/entry.h"
+
+namespace sbxc {
+
+void apply_network_mode(const PolicyEntry& entry);
+void apply_allowed_host(const PolicyEntry& entry);
+void apply_allowed_address(const PolicyEntry& entry);
+void apply_allowed_port(const PolicyEntry& entry);
+void apply_published_port(const PolicyEntry& entry);
+
+}  // namespace sbxc
