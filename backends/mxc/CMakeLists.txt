@@ -1,0 +1,1 @@
+sbxc_library(mxc host manifest sandbox base)

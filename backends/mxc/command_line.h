@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/base/path.h"
+
+// MXC takes a command as one string: for `sh -c` on Linux, and for CreateProcessW on Windows.
+namespace sbxc::mxc {
+
+// Refuses arguments that would not arrive as they are.
+std::string join_command_line(std::span<const std::string> argv, Platform platform);
+
+// The inverse. On Linux, a line of any other making comes back as `sh -c LINE`.
+std::vector<std::string> split_command_line(std::string_view line, Platform platform);
+
+// A Windows program's name in lower case, without its folder and `.exe`.
+std::string windows_program_name(std::string_view program);
+
+}  // namespace sbxc::mxc

@@ -1,0 +1,114 @@
+#include <cstdint>
+#include <limits>
+
+#include "backends/mxc/command_line.h"
+#include "backends/mxc/errors.h"
+#include "backends/mxc/lowering.h"
+#include "backends/mxc/mxc.h"
+#include "backends/mxc/variables.h"
+#include "compiler/base/format.h"
+#include "compiler/base/hash.h"
+#include "compiler/base/json.h"
+
+namespace sbxc::mxc {
+namespace {
+
+// Executors refuse host lists, or take them and filter nothing.
+void check_network(const Network& network) {
+    if (network.uses_proxy() || !network.hosts.empty() || !network.addresses.empty()) {
+        throw Error(errors::mxc_unsupported,
+                    "MXC cannot give the guarantee `network` for chosen hosts or the internet alone",
+                    "use --network none or --network host, or --target bwrap on Linux");
+    }
+    if (!network.ports.empty() || !network.published.empty() || !network.sockets.empty()) {
+        throw Error(errors::mxc_unsupported, "MXC cannot give the guarantee `network` for single ports or sockets",
+                    "leave them out and use --network host, or use --target bwrap on Linux");
+    }
+}
+
+Value process_member(const Sandbox& sandbox, const Lowered& lowered) {
+    Value process = Value::object({
+        {"commandLine", checked_text(join_command_line(lowered.argv, sandbox.platform), "the command")},
+        {"cwd", checked_text(lowered.cwd.text(), "the working directory")},
+        {"env", write_variables(lowered.environment, sandbox.platform)},
+    });
+    if (const auto seconds = sandbox.supplement.limits.timeout) {
+        constexpr std::int64_t longest = std::numeric_limits<std::uint32_t>::max() / 1000;
+        if (*seconds > longest) {
+            throw Error(errors::mxc_unsupported, formatted("MXC takes no timeout over {} seconds", longest),
+                        "lower the timeout, or set none");
+        }
+        process.add("timeout", *seconds * 1000);
+    }
+    return process;
+}
+
+Value network_member(bool open, Version version) {
+    if (version == Version::v0_7) return Value::object({{"defaultPolicy", open ? "allow" : "block"}});
+    return Value::object({{"egress", Value::object({{"default", open ? "allow" : "deny"}})}});
+}
+
+void add_windows_members(Value& config, const Sandbox& sandbox, Version version) {
+    const auto& settings = sandbox.windows;
+    Value capabilities = Value::array();
+    if (sandbox.network.mode == NetworkMode::host && version == Version::v0_7) capabilities.push("internetClient");
+    config.add("fallback", Value::object({{"allowDaclMutation", settings.dacl_mutation}}));
+    config.add("ui", Value::object({{"disable", !settings.ui}, {"clipboard", "none"}, {"injection", false}}));
+    config.add("processContainer", Value::object({
+                                       {"leastPrivilege", true},
+                                       {"capabilities", std::move(capabilities)},
+                                       {"ui", Value::object({
+                                                  {"isolation", settings.ui ? "desktop" : "container"},
+                                                  {"desktopSystemControl", false},
+                                                  {"systemSettings", "none"},
+                                                  {"ime", false},
+                                              })},
+                                   }));
+}
+
+Value container_config(const Sandbox& sandbox, const Lowered& lowered, Version version) {
+    const bool windows = sandbox.platform == Platform::windows;
+    Value config = Value::object({
+        {"version", version == Version::v0_7 ? "0.7.0-alpha" : "1.0.0"},
+        {"containerId", ""},
+        {"containment", windows ? "processcontainer" : "bubblewrap"},
+        {"lifecycle", Value::object({{"destroyOnExit", true}, {"preservePolicy", false}})},
+        {"process", process_member(sandbox, lowered)},
+        {"filesystem", lowered.paths.write()},
+        {"network", network_member(sandbox.network.mode == NetworkMode::host, version)},
+    });
+    if (windows) add_windows_members(config, sandbox, version);
+    // Containers with one id share an identity, so different sandboxes must differ in it.
+    config.set("containerId", "sbxc-" + sha256_hex(canonical_json(config)).substr(0, 16));
+    return config;
+}
+
+// Takes out of the supplement what no MXC launch adds.
+void strip_supplement(Emission& emission, const std::set<Guarantee>& required) {
+    auto& supplement = emission.supplement;
+    emission.gaps.insert(lacking(Guarantee::syscall_filter, "MXC has no system call filter"));
+    if (supplement.limits.beyond_timeout() || required.contains(Guarantee::resource_limits)) {
+        emission.gaps.insert(lacking(Guarantee::resource_limits, "MXC has no limit but the timeout"));
+    }
+    if (!supplement.pins.empty() || required.contains(Guarantee::code_snapshot)) {
+        emission.gaps.insert(lacking(Guarantee::code_snapshot, "MXC cannot show a copy in a file's place"));
+    }
+    supplement.syscall_filter.reset();
+    supplement.limits = Limits{supplement.limits.timeout};
+    supplement.pins.clear();
+}
+
+}  // namespace
+
+Emission emit(const Sandbox& sandbox, const Summary& summary, Version version) {
+    check_network(sandbox.network);
+    Lowered lowered = sandbox.platform == Platform::windows ? lower_for_windows(sandbox, summary.home)
+                                                            : lower_for_linux(sandbox, version);
+    Emission emission{container_config(sandbox, lowered, version), sandbox.network, sandbox.supplement,
+                      std::move(lowered.gaps)};
+    emission.supplement.generated = std::move(lowered.generated);
+    strip_supplement(emission, summary.required);
+    return emission;
+}
+
+}  // namespace sbxc::mxc

@@ -1,0 +1,60 @@
+#include "backends/mxc/lowering.h"
+
+#include "backends/mxc/errors.h"
+#include "compiler/base/format.h"
+
+namespace sbxc::mxc {
+namespace {
+
+// The host's path that a rule shows or covers.
+Path host_name_of(const FileView& files, const FileView::Entry& entry) {
+    const auto* shown = &entry;
+    while (shown != nullptr && !shown->second.shows_host()) shown = files.governing_above(shown->first);
+    if (shown == nullptr || !shown->second.source) return entry.first;
+    return *shown->second.source / entry.first.below(shown->first);
+}
+
+}  // namespace
+
+Lowered under_host_names(const Sandbox& sandbox) {
+    const auto& files = sandbox.files;
+    Lowered lowered{sandbox.argv, files.host_path(sandbox.cwd).value_or(sandbox.cwd), sandbox.environment};
+    std::vector<Path> moved;
+    for (const auto& entry : files.rules()) {
+        const auto& [path, rule] = entry;
+        if (rule.exposure == Exposure::device) {
+            throw Error(errors::mxc_unsupported, formatted("MXC cannot grant the device {}", path.text()),
+                        "leave the device out, or use --target bwrap");
+        }
+        const auto* above = files.governing_above(path);
+        const bool covers_host =
+            rule.exposure == Exposure::scratch && above != nullptr && above->second.shows_host();
+        if (rule.shows_host() || rule.hides() || covers_host) {
+            lowered.paths.add(host_name_of(files, entry), listed_access(rule));
+        }
+        if (rule.source && *rule.source != path && (above == nullptr || !above->second.source)) {
+            moved.push_back(path);
+        }
+    }
+    if (moved.empty()) return lowered;
+
+    for (auto& [name, value] : lowered.environment) {
+        const auto inside = Path::parse(value, sandbox.platform);
+        if (!inside || name == "PATH") continue;
+        if (const auto host = files.host_path(*inside); host && *host != *inside) value = host->text();
+    }
+    lowered.gaps.insert({"moved-directories",
+                         formatted("what should last at {} is shown under its own name, and only variables "
+                                   "such as HOME and TMPDIR lead there",
+                                   some_of(moved))});
+    return lowered;
+}
+
+std::string some_of(const std::vector<Path>& paths) {
+    const auto& first = paths.at(0).text();
+    if (paths.size() == 1) return first;
+    if (paths.size() == 2) return formatted("{} and {}", first, paths[1].text());
+    return formatted("{}, {} and {} more", first, paths[1].text(), paths.size() - 2);
+}
+
+}  // namespace sbxc::mxc
