@@ -17,13 +17,15 @@ constexpr std::string_view cmd_switches = " /d /s /c \"";
 
 std::string within(std::string line, std::size_t length, std::size_t most) {
     if (length <= most) return line;
-    throw Error(errors::mxc_unsupported,
-                formatted("the quoted command is {} characters long, and at most {} can be passed", length, most),
-                "put the command in a script, and run that");
+    throw Error(
+        errors::mxc_unsupported,
+        formatted("the quoted command is {} characters long, and at most {} can be passed", length, most),
+        "put the command in a script, and run that");
 }
 
 std::string within_utf16(const std::string& line, std::size_t most) {
-    const auto starts = std::ranges::count_if(line, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+    const auto starts =
+        std::ranges::count_if(line, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
     const auto pairs = std::ranges::count_if(line, [](unsigned char byte) { return byte >= 0xf0; });
     return within(line, static_cast<std::size_t>(starts + pairs), most);
 }
@@ -98,7 +100,8 @@ std::vector<std::string> split_for_windows(std::string_view line) {
     if (argv.empty() || windows_program_name(argv[0]) != "cmd") return argv;
     const auto start = join_windows_arguments({argv.data(), 1}) + std::string(cmd_switches);
     if (!line.starts_with(start) || line.size() == start.size() || !line.ends_with('"')) return argv;
-    return {argv[0], "/d", "/s", "/c", std::string(line.substr(start.size(), line.size() - start.size() - 1))};
+    return {argv[0], "/d", "/s", "/c",
+            std::string(line.substr(start.size(), line.size() - start.size() - 1))};
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ void check_network(const Network& network) {
                     "use --network none or --network host, or --target bwrap on Linux");
     }
     if (!network.ports.empty() || !network.published.empty() || !network.sockets.empty()) {
-        throw Error(errors::mxc_unsupported, "MXC cannot give the guarantee `network` for single ports or sockets",
+        throw Error(errors::mxc_unsupported,
+                    "MXC cannot give the guarantee `network` for single ports or sockets",
                     "leave them out and use --network host, or use --target bwrap on Linux");
     }
 }
@@ -51,7 +52,8 @@ Value network_member(bool open, Version version) {
 void add_windows_members(Value& config, const Sandbox& sandbox, Version version) {
     const auto& settings = sandbox.windows;
     Value capabilities = Value::array();
-    if (sandbox.network.mode == NetworkMode::host && version == Version::v0_7) capabilities.push("internetClient");
+    if (sandbox.network.mode == NetworkMode::host && version == Version::v0_7)
+        capabilities.push("internetClient");
     config.add("fallback", Value::object({{"allowDaclMutation", settings.dacl_mutation}}));
     config.add("ui", Value::object({{"disable", !settings.ui}, {"clipboard", "none"}, {"injection", false}}));
     config.add("processContainer", Value::object({

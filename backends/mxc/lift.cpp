@@ -143,8 +143,9 @@ void lift_process(const Field& process, Sandbox& sandbox) {
         auto& limit = sandbox.supplement.limits.timeout;
         limit = std::min(limit.value_or(seconds), seconds);
     }
-    sandbox.isolation.clean_environment = !process.flag("inheritDefaultEnv") &&
-                                          (sandbox.platform == Platform::posix || !sandbox.environment.empty());
+    sandbox.isolation.clean_environment =
+        !process.flag("inheritDefaultEnv") &&
+        (sandbox.platform == Platform::posix || !sandbox.environment.empty());
 }
 
 void lift_isolation(const Field& config, Sandbox& sandbox) {
@@ -153,7 +154,8 @@ void lift_isolation(const Field& config, Sandbox& sandbox) {
         sandbox.isolation.no_capabilities = false;
         return;
     }
-    sandbox.isolation.no_capabilities = flag_or(descend(config, {"processContainer", "leastPrivilege"}), false);
+    sandbox.isolation.no_capabilities =
+        flag_or(descend(config, {"processContainer", "leastPrivilege"}), false);
     sandbox.windows.ui = !flag_or(descend(config, {"ui", "disable"}), true) ||
                          says(descend(config, {"processContainer", "ui", "isolation"}), "desktop");
     sandbox.windows.dacl_mutation = flag_or(descend(config, {"fallback", "allowDaclMutation"}), true);

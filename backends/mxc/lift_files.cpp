@@ -52,7 +52,8 @@ FileView lift_linux_files(const PathLists& lists, const Sandbox& sandbox) {
     add_linux_baseline(files);
     mark_as_scratch(lists, sandbox.cwd, files);
     if (const auto home = sandbox.environment.find("HOME"); home != sandbox.environment.end()) {
-        if (const auto path = Path::parse(home->second, Platform::posix)) mark_as_scratch(lists, *path, files);
+        if (const auto path = Path::parse(home->second, Platform::posix))
+            mark_as_scratch(lists, *path, files);
     }
     return files;
 }
@@ -60,7 +61,8 @@ FileView lift_linux_files(const PathLists& lists, const Sandbox& sandbox) {
 }  // namespace
 
 FileView lift_files(const PathLists& lists, const Sandbox& sandbox) {
-    return sandbox.platform == Platform::windows ? lift_windows_files(lists) : lift_linux_files(lists, sandbox);
+    return sandbox.platform == Platform::windows ? lift_windows_files(lists)
+                                                 : lift_linux_files(lists, sandbox);
 }
 
 }  // namespace sbxc::mxc

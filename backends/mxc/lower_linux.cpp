@@ -21,7 +21,8 @@ bool is_lost_link(const FileView& files, const FileView::Entry& entry) {
 std::string around_lost_links(const FileView& files, std::string_view text) {
     const auto path = Path::parse(text, Platform::posix);
     const auto* entry = path ? files.governing(*path) : nullptr;
-    return entry != nullptr && is_lost_link(files, *entry) ? files.follow_links(*path).text() : std::string(text);
+    return entry != nullptr && is_lost_link(files, *entry) ? files.follow_links(*path).text()
+                                                           : std::string(text);
 }
 
 // To grant a link would show its target a second time, without the masks.
@@ -35,7 +36,8 @@ void drop_links(const FileView& files, Lowered& lowered) {
     if (!lowered.argv.empty()) lowered.argv[0] = around_lost_links(files, lowered.argv[0]);
     if (const auto search = lowered.environment.find("PATH"); search != lowered.environment.end()) {
         std::vector<std::string> directories;
-        for (const auto entry : split(search->second, ':')) directories.push_back(around_lost_links(files, entry));
+        for (const auto entry : split(search->second, ':'))
+            directories.push_back(around_lost_links(files, entry));
         search->second = join(directories, ":");
     }
 }
@@ -44,7 +46,8 @@ void drop_links(const FileView& files, Lowered& lowered) {
 void keep_sh_in_reach(Lowered& lowered) {
     const auto search = lowered.environment.find("PATH");
     if (search == lowered.environment.end()) return;
-    if (!contains(':' + search->second + ':', ":/bin:") && !contains(':' + search->second + ':', ":/usr/bin:")) {
+    if (!contains(':' + search->second + ':', ":/bin:") &&
+        !contains(':' + search->second + ':', ":/usr/bin:")) {
         search->second += search->second.empty() ? "/bin" : ":/bin";
     }
 }
@@ -54,7 +57,8 @@ void make_scratch_directories(const FileView& files, Lowered& lowered) {
     for (const auto& [path, rule] : files.rules()) {
         const bool given = path.is_root() || path.text() == "/tmp" || Path::posix("/dev").contains(path);
         const auto* above = files.governing_above(path);
-        if (rule.exposure != Exposure::scratch || given || (above != nullptr && above->second.shows_host())) continue;
+        if (rule.exposure != Exposure::scratch || given || (above != nullptr && above->second.shows_host()))
+            continue;
         if (!lowered.paths.has_any_below(path)) lowered.paths.add(path, Access::none);
     }
 }
@@ -86,8 +90,8 @@ void note_weak_masks(const FileView& files, Lowered& lowered) {
         if (rule.hides() && std::ranges::any_of(baseline::twice, has_twin)) bypassed.push_back(path);
     }
     if (!directories.empty()) {
-        lowered.gaps.insert({"masked-directories",
-                             formatted("writes to {} succeed and vanish", some_of(directories))});
+        lowered.gaps.insert(
+            {"masked-directories", formatted("writes to {} succeed and vanish", some_of(directories))});
     }
     if (!bypassed.empty()) {
         lowered.gaps.insert(lacking(
@@ -99,11 +103,13 @@ void note_weak_masks(const FileView& files, Lowered& lowered) {
 void note_linux_gaps(const Sandbox& sandbox, Version version, std::set<Gap>& gaps) {
     gaps.insert(lacking(Guarantee::privilege_reduction,
                         "lxc-exec drops none of root's capabilities, and allows nested user namespaces"));
-    gaps.insert({"system-paths", "lxc-exec always shows /etc, most of /usr and the resolver's files in /run"});
+    gaps.insert(
+        {"system-paths", "lxc-exec always shows /etc, most of /usr and the resolver's files in /run"});
     gaps.insert({"signals", "a signal ends the command without running its traps"});
     gaps.insert({"replaced-files", "a mask falls off if the host replaces the file during the run"});
     if (version == Version::v0_7) {
-        gaps.insert({"old-executor", "lxc-exec 0.7.0 takes this config but shows the whole host; exec refuses it"});
+        gaps.insert(
+            {"old-executor", "lxc-exec 0.7.0 takes this config but shows the whole host; exec refuses it"});
     } else if (sandbox.network.mode == NetworkMode::host) {
         gaps.insert({"host-loopback", "the network goes through slirp4netns, without the host's loopback"});
     }

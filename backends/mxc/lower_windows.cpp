@@ -27,13 +27,13 @@ void drop_overlaps(Lowered& lowered) {
     }
     lowered.paths = std::move(kept);
     if (!unprotected.empty()) {
-        lowered.gaps.insert(lacking(Guarantee::protected_paths,
-                                    formatted("on Windows nothing in a writable tree can be read-only: {}",
-                                              some_of(unprotected))));
+        lowered.gaps.insert(lacking(
+            Guarantee::protected_paths,
+            formatted("on Windows nothing in a writable tree can be read-only: {}", some_of(unprotected))));
     }
     if (!unreachable.empty()) {
-        lowered.gaps.insert({"masked-directories",
-                             formatted("nothing in a denied directory can be shown: {}", some_of(unreachable))});
+        lowered.gaps.insert({"masked-directories", formatted("nothing in a denied directory can be shown: {}",
+                                                             some_of(unreachable))});
     }
 }
 
@@ -61,7 +61,8 @@ void check_program(const Sandbox& sandbox, Lowered& lowered) {
                     "set `windows: {ui: true}` in a policy, or use another shell");
     }
     const auto has_pair = [](const std::string& word) { return contains(word, "\\\\"); };
-    if ((name == "bash" || name == "sh") && std::ranges::any_of(std::span(sandbox.argv).subspan(1), has_pair)) {
+    if ((name == "bash" || name == "sh") &&
+        std::ranges::any_of(std::span(sandbox.argv).subspan(1), has_pair)) {
         lowered.gaps.insert({"backslashes", "Git Bash may read two backslashes in its arguments as one"});
     }
 }
@@ -71,14 +72,16 @@ void note_windows_gaps(const Sandbox& sandbox, Lowered& lowered) {
     gaps.insert({"system-paths", "a container can also read what Windows opens to every container"});
     for (const auto& [path, access] : lowered.paths.entries()) {
         if (access == Access::none && !sandbox.windows.dacl_mutation) {
-            gaps.insert({"denied-paths", "exec refuses a host whose MXC cannot deny paths without editing ACLs"});
+            gaps.insert(
+                {"denied-paths", "exec refuses a host whose MXC cannot deny paths without editing ACLs"});
         }
         if (access == Access::write && path.is_root()) {
             gaps.insert({"volume-root", "a writable volume root may not reach the files below it"});
         }
     }
     if (sandbox.network.mode == NetworkMode::host) {
-        gaps.insert({"host-loopback", "a container reaches the internet, but not the host or its local network"});
+        gaps.insert(
+            {"host-loopback", "a container reaches the internet, but not the host or its local network"});
     }
     if (sandbox.windows.ui) gaps.insert({"ui", "the command may open windows"});
     if (sandbox.windows.dacl_mutation) gaps.insert({"acl-edits", "MXC may edit the host's ACLs for the run"});

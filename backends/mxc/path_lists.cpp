@@ -60,7 +60,8 @@ Value PathLists::write() const {
             check_listable(path);
             list.push(path);
         }
-        if (wanted != Access::none || !list.items().empty()) filesystem.add(std::string(name), std::move(list));
+        if (wanted != Access::none || !list.items().empty())
+            filesystem.add(std::string(name), std::move(list));
     }
     return filesystem;
 }

@@ -10,7 +10,8 @@ namespace sbxc::mxc {
 void set_variable(Environment& environment, const std::string& name, std::string value, Platform platform) {
     if (platform == Platform::windows) {
         const auto folded = fold_windows_case(name);
-        std::erase_if(environment, [&](const auto& entry) { return fold_windows_case(entry.first) == folded; });
+        std::erase_if(environment,
+                      [&](const auto& entry) { return fold_windows_case(entry.first) == folded; });
     }
     environment[name] = std::move(value);
 }
