@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "compiler/base/path.h"
+
+// What is kept in the state directory goes by its time of last modification.
+namespace sbxc {
+
+void mark_used(const Path& path);
+
+// The entries of the directory that were neither changed nor marked in that time. None if it cannot be read.
+std::vector<std::string> names_unused_for(const Path& directory, std::chrono::hours age);
+
+}  // namespace sbxc

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/base/error.h"
+#include "compiler/base/path.h"
+
+namespace sbxc {
+
+namespace errors {
+inline constexpr ErrorCode already_launched{"already-launched", Failure::answer_is_no};
+}  // namespace errors
+
+// Records that the one-launch manifest with this digest is spent, or throws. Of any number of callers,
+// in any processes, one returns.
+void spend_once(const std::string& token, const std::string& digest, const Path& state_directory);
+
+}  // namespace sbxc
