@@ -1,0 +1,13 @@
+"""What the program says when it is called without work to do."""
+
+import re
+
+
+def test_version(world):
+    assert re.fullmatch(r"sbxc \d+\.\d+\.\d+\n", world.sbxc("--version").stdout)
+
+
+def test_an_unknown_command_is_bad_usage(world):
+    done = world.sbxc("frobnicate", status=2)
+    assert done.stdout == ""
+    assert "error[usage]" in done.stderr and "frobnicate" in done.stderr
