@@ -1,0 +1,188 @@
+#include <utility>
+
+#include "compiler/shell/parser.h"
+
+namespace sbxc::shell {
+namespace {
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+bool closes_list(std::string_view token) {
+    return is_among(token, {"then", "else", "elif", "fi", "do", "done", "esac", "}"});
+}
+
+bool takes_arrays(const Word& program) {
+    return is_among(program.plain(),
+                    {"declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"});
+}
+
+bool ends_in_equals(const Word& word) {
+    const Part& last = word.parts.back();
+    return last.kind == Part::Kind::literal && !last.quoted && last.text.ends_with('=');
+}
+
+// A chain or a pipeline of one is that one.
+Command collapsed(Command node) {
+    if (node.children.size() == 1) return std::move(node.children.front());
+    node.span = {node.children.front().span.start, node.children.back().span.end};
+    return node;
+}
+
+}  // namespace
+
+Command Parser::script() {
+    Command all = list();
+    if (!in_.at_end()) unexpected("a command");
+    return all;
+}
+
+bool Parser::at_list_end() {
+    skip_newlines();
+    return in_.at_end() || in_.peek() == ')' || in_.sees(";;") || in_.sees(";&") || closes_list(next_token());
+}
+
+Command Parser::list() {
+    Command node{Command::Kind::list, {in_.offset(), in_.offset()}};
+    while (!at_list_end()) {
+        Command& last = node.children.emplace_back(chain());
+        node.span = {node.children.front().span.start, last.span.end};
+        skip_blanks();
+        if (in_.sees(";;") || in_.sees(";&") || !accept_operator(last, {";", "&", "\n"})) break;
+        if (last.after.text == "\n") read_here_documents();
+    }
+    return node;
+}
+
+Command Parser::filled_list() {
+    if (at_list_end()) unexpected("a command");
+    return list();
+}
+
+bool Parser::accept_operator(Command& before, std::initializer_list<std::string_view> operators) {
+    skip_blanks();
+    const std::size_t start = in_.offset();
+    for (const auto text : operators) {
+        if (!in_.accept(text)) continue;
+        before.after = {std::string(text), {start, in_.offset()}};
+        return true;
+    }
+    return false;
+}
+
+Command Parser::chain() {
+    Command node{Command::Kind::chain};
+    while (accept_operator(node.children.emplace_back(pipeline()), {"&&", "||"})) skip_newlines();
+    return collapsed(std::move(node));
+}
+
+Command Parser::pipeline() {
+    bool prefixed = false;
+    for (;; prefixed = true) {
+        if (accept_keyword("time")) {
+            accept_keyword("-p");
+            accept_keyword("--");
+        } else if (!accept_keyword("!")) {
+            break;
+        }
+    }
+    if (prefixed && is_one_of(in_.peek(), ";\n")) return {Command::Kind::list, {in_.offset(), in_.offset()}};
+
+    Command node{Command::Kind::pipeline};
+    for (;;) {
+        Command& last = node.children.emplace_back(command());
+        skip_blanks();
+        if (in_.sees("||") || !accept_operator(last, {"|&", "|"})) return collapsed(std::move(node));
+        skip_newlines();
+    }
+}
+
+Command Parser::command() {
+    const std::string token = next_token();
+    if (closes_list(token) || is_among(token, {"!", "in", "]]"})) unexpected("a command");
+    Command node{Command::Kind::simple, {in_.offset(), in_.offset()}};
+    if (accept_keyword("function")) {
+        node.name = required_word("a function's name").plain();
+        skip_blanks();
+        const Cursor before = in_;
+        const bool opened = in_.accept("(");
+        skip_blanks();
+        if (!opened || !in_.accept(")")) in_ = before;
+        function_body(node);
+    } else if (accept_keyword("coproc")) {
+        coprocess(node);
+    } else if (!compound(node)) {
+        simple(node);
+    }
+    return node;
+}
+
+void Parser::simple(Command& node) {
+    for (;; node.span.end = in_.offset(), skip_blanks()) {
+        if (at_redirection()) {
+            node.redirections.push_back(redirection());
+        } else if (!at_word()) {
+            break;
+        } else if (auto assigned = node.words.empty() ? assignment() : std::nullopt) {
+            node.assignments.push_back(std::move(*assigned));
+        } else {
+            Word& last = node.words.emplace_back(word());
+            if (in_.peek() == '(' && takes_arrays(node.words.front()) && ends_in_equals(last)) {
+                array(last.parts);
+                last.span.end = in_.offset();
+            }
+        }
+    }
+    const std::size_t others = node.assignments.size() + node.redirections.size();
+    if (node.words.empty() && others == 0) unexpected("a command");
+    if (node.words.size() == 1 && others == 0 && in_.accept("(")) {
+        expect(")");
+        node.name = node.words.front().plain();
+        node.words.clear();
+        function_body(node);
+    }
+}
+
+std::optional<Assignment> Parser::assignment() {
+    Cursor ahead = in_;
+    Assignment result{ahead.take_while(is_name_character)};
+    if (name_length(result.name) == 0) return std::nullopt;
+    const Cursor before = std::exchange(in_, ahead);
+    if (in_.accept("[")) {
+        const std::size_t pending = pending_.size();
+        enclosed(result.subscript, '[', ']', false);
+        result.replaces = false;
+        if (!in_.sees("=") && !in_.sees("+=")) {
+            look_ahead(before.rest().size() - in_.rest().size());
+            pending_.resize(std::min(pending, pending_.size()));
+        }
+    }
+    if (in_.accept("+=")) {
+        result.replaces = false;
+    } else if (!in_.accept("=")) {
+        in_ = before;
+        return std::nullopt;
+    }
+    result.value.span.start = in_.offset();
+    if (in_.peek() == '(') array(result.value.parts);
+    while (at_word()) word_piece(result.value.parts);
+    result.value.span.end = in_.offset();
+    return result;
+}
+
+void Parser::array(Parts& parts) {
+    const Nested nested(*this);
+    Part part{Part::Kind::array, false, {in_.offset()}};
+    in_.take();
+    for (skip_newlines(); !in_.accept(")"); skip_newlines()) {
+        if (in_.at_end()) unclosed("array", part.span.start);
+        if (!at_word()) unexpected("an element or `)`");
+        if (in_.accept("[")) enclosed(part.parts, '[', ']', false);
+        while (at_word()) word_piece(part.parts);
+    }
+    part.span.end = in_.offset();
+    parts.push_back(std::move(part));
+}
+
+}  // namespace sbxc::shell

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/shell/cursor.h"
+#include "compiler/shell/parse.h"
+
+namespace sbxc::shell {
+
+// Shared by the parsers of one text and of the backticks and here-documents in it.
+struct Effort {
+    int depth;
+    std::size_t lookahead;  // bytes that may still be scanned twice
+};
+
+// Recursive descent over characters: what a token is depends too much on its place for a separate lexer.
+class Parser {
+public:
+    Parser(Cursor cursor, Effort& effort) : in_(cursor), effort_(&effort) {}
+    Command script();
+
+private:
+    class Nested {
+    public:
+        explicit Nested(Parser& parser) : effort_(parser.effort_) {
+            check_nesting(++effort_->depth, parser.in_.offset());
+        }
+        Nested(const Nested&) = delete;
+        Nested& operator=(const Nested&) = delete;
+        ~Nested() { --effort_->depth; }
+
+    private:
+        Effort* effort_;
+    };
+    struct PendingDocument {
+        std::string delimiter;
+        bool quoted;
+        bool strips_tabs;
+        std::shared_ptr<Word> body;
+    };
+
+    // tokens.cpp
+    void skip_blanks();
+    void skip_newlines();
+    std::string next_token();
+    bool accept_keyword(std::string_view keyword);
+    void expect_keyword(std::string_view keyword);
+    void expect(std::string_view punctuation);
+    bool at_word();
+    void look_ahead(std::size_t bytes);
+    [[noreturn]] void unexpected(std::string_view expected);
+    [[noreturn]] static void unclosed(std::string_view what, std::size_t offset);
+
+    // lists.cpp
+    Command list();
+    Command filled_list();
+    bool at_list_end();
+    bool accept_operator(Command& before, std::initializer_list<std::string_view> operators);
+    Command chain();
+    Command pipeline();
+    Command command();
+    void simple(Command& node);
+    std::optional<Assignment> assignment();
+    void array(Parts& parts);
+
+    // compounds.cpp
+    bool compound(Command& node);
+    void parenthesized(Command& node);
+    void conditional(Command& node);
+    void iteration(Command& node);
+    void loop_body(Command& node);
+    void selection(Command& node);
+    void function_body(Command& node);
+    void coprocess(Command& node);
+
+    // tests.cpp
+    void test_expression(Command& node);
+    void test_term(Command& node);
+    Word test_operand();
+    Word regular_expression();
+
+    // redirections.cpp
+    bool at_redirection();
+    Redirection redirection();
+    void read_here_documents();
+    std::size_t take_here_document(const PendingDocument& document);
+
+    // words.cpp
+    Word word();
+    Word required_word(std::string_view what);
+    void word_piece(Parts& parts);
+    void quoting_or_character(Parts& parts, bool quoted);
+    void single_quoted(Parts& parts);
+    void double_quoted(Parts& parts);
+    void expanding_piece(Parts& parts, std::string_view escapable);
+    void enclosed(Parts& parts, char open, char close, bool quoted);
+    void add_literal(Parts& parts, std::string_view text, bool quoted, std::size_t start);
+
+    // substitutions.cpp
+    void dollar(Parts& parts, bool quoted);
+    void braced_parameter(Part& part);
+    bool at_arithmetic();
+    void arithmetic(Parts& parts);
+    void substitution_body(Part& part);
+    void backtick(Parts& parts, bool quoted, bool in_double_quotes);
+
+    Cursor in_;
+    Effort* effort_;
+    std::vector<PendingDocument> pending_;
+    bool in_substitution_ = false;
+};
+
+// The value of the text between $' and '.
+std::string decode_ansi_c(std::string_view text);
+
+}  // namespace sbxc::shell
