@@ -15,17 +15,18 @@ bool continues_character(char byte) {
 }
 
 int count_characters(std::string_view text) {
-    return static_cast<int>(std::ranges::count_if(text, [](char byte) { return !continues_character(byte); }));
+    return static_cast<int>(
+        std::ranges::count_if(text, [](char byte) { return !continues_character(byte); }));
 }
 
 }  // namespace
 
 Command parse(std::string_view text, int depth) {
     if (text.size() > limits::command_bytes) {
-        throw ParseFailure(ParseFailure::Cause::limit,
-                           formatted("the command has {} bytes, and the limit is {}", text.size(),
-                                     limits::command_bytes),
-                           limits::command_bytes);
+        throw ParseFailure(
+            ParseFailure::Cause::limit,
+            formatted("the command has {} bytes, and the limit is {}", text.size(), limits::command_bytes),
+            limits::command_bytes);
     }
     Effort effort{depth, text.size() * 2 * limits::command_nesting};
     return Parser(Cursor(text), effort).script();

@@ -74,8 +74,8 @@ Redirection Parser::redirection() {
     if (result.operation == "<<" || result.operation == "<<-") {
         result.here_document = std::make_shared<Word>();
         pending_.push_back({delimiter_of(result.target, typed),
-                            std::ranges::any_of(result.target.parts, &Part::quoted), result.operation == "<<-",
-                            result.here_document});
+                            std::ranges::any_of(result.target.parts, &Part::quoted),
+                            result.operation == "<<-", result.here_document});
     }
     return result;
 }

@@ -17,7 +17,8 @@ std::string Parser::next_token() {
     constexpr std::size_t longest = 15;
     skip_blanks();
     std::string token;
-    for (Cursor ahead = in_; token.size() < longest && !is_metacharacter(ahead.peek());) token += ahead.take();
+    for (Cursor ahead = in_; token.size() < longest && !is_metacharacter(ahead.peek());)
+        token += ahead.take();
     return token;
 }
 
