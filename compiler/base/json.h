@@ -8,7 +8,7 @@
 // A byte that is not UTF-8 is written as U+0000 and two hex digits, and read back as that byte.
 namespace sbxc {
 
-enum class JsonComments { refuse, skip };
+enum class JsonComments { refuse, skip };  // and trailing commas, as editors allow them
 
 // Strict: duplicate keys and any other NUL are errors. Takes the encodings of to_utf8.
 Document parse_json(std::string_view bytes, std::string source, JsonComments comments = JsonComments::refuse);

@@ -36,7 +36,7 @@ public:
     JsonEvents(std::string_view text, std::string source)
         : text_(text), progress_(text.data()), builder_(std::move(source), limits::document_values) {}
 
-    Document parse(JsonComments comments) {
+    Document parse() {
         const ReportingIterator begin{text_.data(), &progress_};
         const ReportingIterator end{text_.data() + text_.size(), &progress_};
         // The parser would take a NUL for the end of its input, and ignore the rest.
@@ -44,8 +44,7 @@ public:
             throw Error(errors::syntax, "a NUL byte", "save the file as UTF-8 text",
                         builder_.place(advance(nul)));
         }
-        nlohmann::json::sax_parse(begin, end, this, nlohmann::json::input_format_t::json, true,
-                                  comments == JsonComments::skip);
+        nlohmann::json::sax_parse(begin, end, this);
         return builder_.finish();
     }
 
@@ -154,11 +153,44 @@ private:
     ValueBuilder builder_;
 };
 
+// Where the string or comment that starts at `at` ends. `at` itself if none does, or it is never closed.
+std::size_t end_of_token(std::string_view text, std::size_t at) {
+    const auto rest = text.substr(at);
+    if (rest.starts_with("//")) return std::min(text.find_first_of("\r\n", at), text.size());
+    if (rest.starts_with("/*")) {
+        const auto close = text.find("*/", at + 2);
+        return close == std::string_view::npos ? at : close + 2;
+    }
+    for (auto inside = at + 1; rest.starts_with('"') && inside < text.size(); ++inside) {
+        if (text[inside] == '"') return inside + 1;
+        if (text[inside] == '\\') ++inside;
+    }
+    return at;
+}
+
+// Comments and trailing commas become spaces, so that positions stay true.
+void blank_comments(std::string& text) {
+    std::size_t last = 0;  // the latest character that counts
+    for (std::size_t at = 0; at < text.size();) {
+        const char letter = text[at];
+        const auto end = letter == '/' || letter == '"' ? end_of_token(text, at) : at + 1;
+        if (end == at) return;  // the parser says what is wrong
+        if (letter == '/') {
+            for (; at < end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
+        } else if (!trim({&letter, 1}).empty()) {
+            if ((letter == '}' || letter == ']') && text[last] == ',') text[last] = ' ';
+            last = at;
+        }
+        at = end;
+    }
+}
+
 }  // namespace
 
 Document parse_json(std::string_view bytes, std::string source, JsonComments comments) {
-    const std::string text = to_utf8(bytes, source);
-    return JsonEvents(text, std::move(source)).parse(comments);
+    std::string text = to_utf8(bytes, source);
+    if (comments == JsonComments::skip) blank_comments(text);
+    return JsonEvents(text, std::move(source)).parse();
 }
 
 }  // namespace sbxc

@@ -11,6 +11,7 @@
 #include "compiler/base/encoding.h"
 #include "compiler/base/format.h"
 #include "compiler/base/limits.h"
+#include "compiler/base/text.h"
 #include "compiler/base/value_builder.h"
 
 namespace sbxc {
@@ -18,6 +19,32 @@ namespace {
 
 Position position_of(const YAML::Mark& mark) {
     return {mark.line + 1, mark.column + 1};
+}
+
+bool starts_with_curly_quote(std::string_view text) {
+    const auto first = first_code_point(text);
+    return first && first->value >= U'\u2018' && first->value <= U'\u201f';
+}
+
+// yaml-cpp takes no lone CR for a line's end, so that one comment would swallow the file, and it takes some
+// control characters for the end of its input.
+std::string with_plain_lines(std::string_view text, const std::string& source) {
+    std::string plain;
+    Position position{1, 1};
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text.substr(at).starts_with("\r\n")) continue;
+        const char letter = text[at] == '\r' ? '\n' : text[at];
+        if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t') {
+            throw Error(errors::syntax, formatted("the control character 0x{}", to_hex({&letter, 1})),
+                        "remove it, and save the file as UTF-8 text",
+                        {source, position.line, position.column});
+        }
+        position =
+            letter == '\n' ? Position{position.line + 1, 1} : Position{position.line, position.column + 1};
+        plain += letter;
+    }
+    // It misses a quote that is still open at the end, unless the last line has text on it.
+    return plain + (plain.ends_with('\n') ? "#" : "\n#");
 }
 
 // Records the events, so that an alias is a replay that counts against the builder's limits.
@@ -44,6 +71,9 @@ public:
                   const std::string& text) override {
         check_tag(mark, tag);
         if (text.find('\0') != std::string::npos) reject(mark, "a NUL character", "remove it");
+        if (!is_utf8(text)) reject(mark, "text that is not UTF-8", "save the file as UTF-8");
+        if (tag == "?" && starts_with_curly_quote(text))
+            reject(mark, "a typographic quote, which YAML takes for a letter", "use straight quotes");
         record({Value(tag == "?" ? Value::Kind::word : Value::Kind::string, text), mark}, anchor);
     }
 
@@ -164,7 +194,7 @@ Document parse_yaml(std::string_view bytes, std::string source) {
         throw Error(errors::limit_exceeded, formatted("larger than {} bytes", limits::yaml_bytes),
                     "check that this is the right file", {.file = source});
     }
-    const std::string text = to_utf8(bytes, source);
+    const std::string text = with_plain_lines(to_utf8(bytes, source), source);
     std::istringstream stream(text);
     YamlEvents events(text, std::move(source));
     try {
@@ -172,6 +202,8 @@ Document parse_yaml(std::string_view bytes, std::string source) {
         while (parser.HandleNextDocument(events)) {
         }
     } catch (const YAML::Exception& error) {
+        if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+            events.reject(error.mark, "the file ends inside quotes", "close the quote that is open above");
         events.reject(error.mark, "not valid YAML: " + error.msg,
                       "indent with spaces, and quote values that start with * or hold a colon");
     }
