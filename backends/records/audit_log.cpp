@@ -26,12 +26,15 @@ bool is_name_character(char character) {
 }
 
 // `closers` holds what would end each quote or bracket that is open.
-void track_nesting(std::string& closers, char character) {
+// A '$' there stands for the end of $'...', in which a backslash escapes.
+void track_nesting(std::string& closers, char character, char previous) {
     const char innermost = closers.empty() ? '\0' : closers.back();
-    if (character == innermost) {
+    if (innermost == '\'' || innermost == '$') {
+        if (character == '\'') closers.pop_back();
+    } else if (character == innermost) {
         closers.pop_back();
-    } else if (innermost == '\'') {
-        return;
+    } else if (character == '\'' && previous == '$' && innermost != '"') {
+        closers += '$';
     } else if (character == '"' || character == '`' || (character == '\'' && innermost != '"')) {
         closers += character;
     } else if (character == '(' || character == '{') {
@@ -43,10 +46,10 @@ void track_nesting(std::string& closers, char character) {
 std::size_t end_of_value(std::string_view text, std::size_t at, std::string closers) {
     for (; at < text.size(); ++at) {
         if (closers.empty() && contains(" \t\n;&|<>", text.substr(at, 1))) break;
-        if (text[at] == '\\') {
+        if (text[at] == '\\' && !closers.ends_with('\'')) {
             ++at;
         } else {
-            track_nesting(closers, text[at]);
+            track_nesting(closers, text[at], text[at - 1]);
         }
     }
     return std::min(at, text.size());
@@ -62,7 +65,7 @@ std::string without_assigned_values(std::string_view text) {
         while (name > 0 && is_name_character(text[name - 1])) --name;
         result += text.substr(0, equals + 1);
         std::size_t rest = equals + 1;
-        if (name < name_end) {
+        if (name < name_end || text.substr(0, name_end).ends_with(']')) {
             const bool quoted = name > 0 && (text[name - 1] == '\'' || text[name - 1] == '"');
             rest = end_of_value(text, rest, quoted ? std::string(1, text[name - 1]) : std::string());
             result += "...";

@@ -88,9 +88,10 @@ void apply_lasting_directory(const PolicyEntry& entry) {
     entry.assign(entry.policy().*directory, path, !path);
 }
 
+// The log is written outside the sandbox, so a file that names one gains a write to that place.
 void apply_audit_log(const PolicyEntry& entry) {
     auto& setting = entry.policy().audit_log;
-    entry.assign(setting, read_optional_path(entry), !setting.value);
+    entry.assign(setting, read_optional_path(entry), !setting.value && !entry.layer.label);
 }
 
 std::string read_command_prefix(const PolicyEntry& entry) {
@@ -136,6 +137,23 @@ void apply_windows_permission(const PolicyEntry& entry) {
     bool& permitted = entry.policy().windows.*permission;
     if (entry.field.boolean() && !permitted) entry.widens();
     permitted = entry.field.boolean();
+}
+
+// One value may stand for a list. Taken whole, these would match nothing, and a restriction would be lost.
+void refuse_run_together_items(const Field& value) {
+    const std::string& text = value.value().text();
+    if (contains(text, "\n") || contains(text, ", ") ||
+        (value.is(Value::Kind::word) && text.starts_with('-'))) {
+        value.fail(
+            "this looks like a list, but is one value",
+            R"(write [a, b], or "- a" and "- b" on lines of their own; if it is one item, write ["..."])");
+    }
+}
+
+// To YAML it means nothing, and to a shell the whole home directory.
+void refuse_lone_tilde(const Field& value) {
+    if (value.is(Value::Kind::word) && value.value().text() == "~")
+        value.fail("a lone ~ is ambiguous", "write ~/ for the home directory, or leave the key out");
 }
 
 using enum PolicyKey::Shape;
@@ -226,6 +244,10 @@ const PolicyKey& policy_key(std::string_view name) {
 }
 
 void apply_policy_key(const PolicyKey& key, const Field& value, PolicyLayer& layer) {
+    if (layer.label) {
+        refuse_lone_tilde(value);
+        if (key.shape == PolicyKey::Shape::list) refuse_run_together_items(value);
+    }
     if (key.shape == PolicyKey::Shape::one) {
         key.apply({layer, value});
     } else if (!value.is(Value::Kind::null)) {

@@ -115,7 +115,7 @@ void apply_policy_file(const PolicyFile& file, const std::optional<std::string>&
     }
     check_version(root);
     KeyNames names = names_in({});
-    names.insert(names.end(), {"version", "locked", "mcp_servers"});
+    names.insert(names.end(), {"version", "locked", "mcp_servers", "$schema"});
     check_keys(root, names);
     apply_keys(root, layer);
     apply_server_sections(root, mcp_server, layer);

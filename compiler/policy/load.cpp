@@ -39,6 +39,7 @@ std::span<const PolicyFlag> policy_flags() {
 
 Policy load_policy(const PolicySources& sources, const Anchors& anchors) {
     Policy policy;
+    apply_flags(sources.defaults, {policy, {anchors.cwd, anchors.home}});
     for (const auto& file : sources.files) {
         apply_policy_file(file, sources.mcp_server, policy, {anchors.workspace, anchors.home});
         if (file.path) policy.files.insert(*file.path);

@@ -34,6 +34,8 @@ struct PolicySources {
     std::vector<PolicyFile> files;  // in order, the user's first
     std::vector<PolicyFlagValue> flags;
     std::optional<std::string> mcp_server;  // whose own section applies as well
+    // A layer before all others, so that the user can override it and no lock refuses it.
+    std::vector<PolicyFlagValue> defaults{};
 };
 
 // What relative paths start from.
