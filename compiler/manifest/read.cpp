@@ -114,9 +114,10 @@ Supplement read_supplement(const Field& root, Platform platform) {
         add_by_path(supplement.pins, pin, platform, read_pin(pin.at("entries")));
     }
     const Field survey = root.at("survey");
-    survey.allow_only({"trees", "deny", "reveal", "git"});
+    survey.allow_only({"trees", "deny", "reveal", "protect", "git"});
     supplement.survey = {path_set(survey, "trees", platform), text_set(survey, "deny"),
-                         text_set(survey, "reveal"), survey.at("git").choice<GitLevel>()};
+                         text_set(survey, "reveal"), survey.at("git").choice<GitLevel>(),
+                         path_set(survey, "protect", platform)};
     if (const auto once = root.find("once")) supplement.once = once->text();
     if (const auto log = root.find("audit_log")) supplement.audit_log = log->path(platform);
     return supplement;

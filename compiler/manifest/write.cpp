@@ -64,6 +64,7 @@ void add_supplement(Value& root, const Supplement& supplement) {
     root.add("survey", Value::object({{"trees", sorted_texts(survey.trees)},
                                       {"deny", Value::array_of(survey.deny)},
                                       {"reveal", Value::array_of(survey.reveal)},
+                                      {"protect", sorted_texts(survey.protect)},
                                       {"git", survey.git}}));
     if (supplement.once) root.add("once", *supplement.once);
     if (supplement.audit_log) root.add("audit_log", *supplement.audit_log);

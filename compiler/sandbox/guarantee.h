@@ -3,9 +3,14 @@
 #include <compare>
 #include <string>
 
+#include "compiler/base/error.h"
 #include "compiler/base/names.h"
 
 namespace sbxc {
+
+namespace errors {
+inline constexpr ErrorCode guarantee_unavailable{"guarantee-unavailable", Failure::refused};
+}  // namespace errors
 
 enum class Guarantee {
     filesystem,

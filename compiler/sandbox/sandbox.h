@@ -58,6 +58,7 @@ struct SurveyRules {
     std::set<std::string> deny;
     std::set<std::string> reveal;
     GitLevel git = GitLevel::readonly;
+    std::set<Path> protect{};  // beyond the built-in rules; they may not exist
 
     bool operator==(const SurveyRules&) const = default;
 };

@@ -7,7 +7,10 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <array>
+#include <climits>
+#include <cstdlib>
 
 #include "compiler/base/error.h"
 #include "compiler/base/limits.h"
@@ -98,6 +101,26 @@ Descriptor open_without_links(const Path& path, int flags) {
         static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.text().c_str(), &how, sizeof how)));
     return opened || (errno != ENOSYS && errno != EPERM) ? std::move(opened)
                                                          : open_by_components(path, flags);
+}
+
+std::optional<Path> real_path(const std::string& name) {
+    std::array<char, PATH_MAX> real{};
+    if (::realpath(name.c_str(), real.data()) == nullptr) return std::nullopt;
+    return Path::posix(real.data());
+}
+
+void close_all_except(std::vector<int> kept) {
+    std::ranges::sort(kept);
+    kept.push_back(INT_MAX);
+    int first = 0;
+    for (const int next : kept) {
+        if (first < next && ::syscall(SYS_close_range, first, next - 1, 0) != 0) {
+            // Before Linux 5.9. A descriptor may lie above a limit that was lowered later.
+            const auto end = std::min<long>(next, std::max(::sysconf(_SC_OPEN_MAX), 65536L));
+            for (int number = first; number < end; ++number) ::close(number);
+        }
+        if (next != INT_MAX) first = std::max(first, next + 1);
+    }
 }
 
 }  // namespace sbxc::host

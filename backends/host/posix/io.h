@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compiler/base/path.h"
 #include "compiler/base/posix/descriptor.h"
@@ -37,5 +38,10 @@ Descriptor memory_file(std::string_view bytes);
 
 // Fails with ELOOP if any component is a symbolic link.
 Descriptor open_without_links(const Path& path, int flags);
+
+std::optional<Path> real_path(const std::string& name);
+
+// For a forked child. It closes behind the back of any Descriptor.
+void close_all_except(std::vector<int> kept);
 
 }  // namespace sbxc::host

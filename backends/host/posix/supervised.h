@@ -1,0 +1,61 @@
+#pragma once
+
+#include <sys/signalfd.h>
+
+#include <chrono>
+#include <map>
+
+#include "backends/host/launch.h"
+#include "backends/host/posix/keeper.h"
+#include "backends/host/posix/terminal.h"
+
+namespace sbxc::host {
+
+// Runs a child in sbxc's place: with its streams, a private terminal if it has one, and its signals.
+// Those signals stay blocked afterwards, so that none cuts short what must follow a run.
+class Supervised {
+public:
+    Supervised();
+
+    [[nodiscard]] bool has_terminal() const { return terminal_ != nullptr; }
+    void start(const Child& child);
+
+    // While wait() runs, calls `on_ready` whenever the descriptor has one of the poll `events`.
+    void watch(int descriptor, short events, std::function<void()> on_ready);
+    void forget(int descriptor);
+
+    // Kills everything. The outcome is then `stopped`.
+    void stop();
+
+    // Sends a signal to the command. False if that is not yet possible: it is then tried again.
+    using Deliver = std::function<bool(int signal)>;
+    // Without `deliver`, signals go to the child's process group. Returns once no descendant is left.
+    Outcome wait(std::optional<std::int64_t> timeout_seconds, Deliver deliver = {});
+
+private:
+    using Clock = std::chrono::steady_clock;
+    struct Watch {
+        short events;
+        std::function<void()> on_ready;
+    };
+
+    bool turn();
+    [[nodiscard]] int patience() const;
+    void mind_the_clock();
+    void receive(const signalfd_siginfo& signal);
+    bool send(int signal);
+    void ask_to_end(int signal);
+    void suspend();
+
+    Descriptor signals_;
+    std::unique_ptr<PrivateTerminal> terminal_;
+    std::optional<Keeper> keeper_;
+    std::map<int, Watch> watches_;
+    Deliver deliver_;
+    std::vector<int> undelivered_;
+    std::optional<Clock::time_point> deadline_;
+    std::optional<Clock::time_point> kill_at_;
+    Outcome::Kind ending_ = Outcome::Kind::exited;
+};
+
+}  // namespace sbxc::host

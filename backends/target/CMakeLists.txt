@@ -1,0 +1,1 @@
+sbxc_library(target bwrap mxc manifest)
