@@ -101,20 +101,34 @@ void add_proxy_environment(Sandbox& sandbox) {
         sandbox.environment.insert_or_assign(name, value);
         sandbox.supplement.inherited.erase(name);
     };
-    const auto set_in_both_cases = [&](const std::string& name, const std::string& value) {
+    // The host's value would lead nowhere, and may hold credentials.
+    const auto impose = [&](const std::string& name, const std::string& value) {
         set(name, value);
-        set(to_upper(name), value);
+        sandbox.supplement.passed.erase(name);
+    };
+    // What the policy passes or sets has the last word.
+    const auto offer = [&](const std::string& name, const std::string& value) {
+        if (!sandbox.supplement.passed.contains(name) && !sandbox.environment.contains(name))
+            set(name, value);
+    };
+    const auto put_first = [&](const std::string& name, const std::string& options) {
+        if (sandbox.environment.contains(name)) set(name, options + " " + sandbox.environment.at(name));
+        offer(name, options);
+    };
+    const auto set_in_both_cases = [&](const std::string& name, const std::string& value) {
+        impose(name, value);
+        impose(to_upper(name), value);
     };
     // Not socks5h:// for all_proxy: Python clients that lack their SOCKS module fail at the sight of it.
     for (const char* name : {"http_proxy", "https_proxy", "all_proxy"}) {
         set_in_both_cases(name, formatted("http://127.0.0.1:{}", port));
     }
     set_in_both_cases("no_proxy", "localhost,.localhost,127.0.0.1,127.0.0.0/8,0.0.0.0,::1");
-    set("GIT_PROXY_COMMAND", "/run/sbxc/connect");
-    set("GIT_SSH_COMMAND", "ssh -F /run/sbxc/ssh_config");
-    set("JAVA_TOOL_OPTIONS", java_proxy_options(port));
-    set("NODE_OPTIONS", "--require=/run/sbxc/node-proxy.cjs");
-    set("NODE_USE_ENV_PROXY", "1");
+    offer("GIT_PROXY_COMMAND", "/run/sbxc/connect");
+    offer("GIT_SSH_COMMAND", "ssh -F /run/sbxc/ssh_config");
+    put_first("JAVA_TOOL_OPTIONS", java_proxy_options(port));
+    put_first("NODE_OPTIONS", "--require=/run/sbxc/node-proxy.cjs");
+    offer("NODE_USE_ENV_PROXY", "1");
 
     auto& files = sandbox.supplement.generated;
     files[Path::posix("/run/sbxc/connect")] = {with_proxy_port(connect_script, port), true};

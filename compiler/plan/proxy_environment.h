@@ -5,7 +5,7 @@
 namespace sbxc {
 
 // Adds the variables and generated files that lead common tools to the proxy, and keep the sandbox's own
-// loopback direct. They depend on nothing but the network's ports.
+// loopback direct. Call it once the policy's own variables are in the sandbox.
 void add_proxy_environment(Sandbox& sandbox);
 
 }  // namespace sbxc

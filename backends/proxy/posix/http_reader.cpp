@@ -151,10 +151,6 @@ bool HttpReader::has_body() const {
     return state_->part == State::Part::end;
 }
 
-std::size_t HttpReader::head_bytes() const {
-    return state_->head_bytes;
-}
-
 HttpHead HttpReader::take_head() {
     return std::move(state_->head);
 }

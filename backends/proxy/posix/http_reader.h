@@ -27,7 +27,6 @@ public:
 
     [[nodiscard]] bool has_head() const;
     [[nodiscard]] bool has_body() const;
-    [[nodiscard]] std::size_t head_bytes() const;
     [[nodiscard]] HttpHead take_head();
 
 private:
