@@ -31,7 +31,14 @@ public:
     };
     struct Member;
 
-    Value() = default;
+    // Those without a body here are defined below, where Member is complete, as Clang requires.
+    Value();
+    Value(const Value& other);
+    Value(Value&& other) noexcept;
+    Value& operator=(const Value& other);
+    Value& operator=(Value&& other) noexcept;
+    ~Value();
+
     Value(std::string text) : Value(Kind::string, std::move(text)) {}
     Value(std::string_view text) : Value(std::string(text)) {}
     Value(const char* text) : Value(std::string(text)) {}
@@ -44,7 +51,7 @@ public:
     template <typename Enum>
         requires requires(Enum value) { names_of(value); }
     Value(Enum value) : Value(name_of(value)) {}
-    Value(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
+    Value(Kind kind, std::string text);
 
     static Value array() { return {Kind::array, {}}; }
     static Value object() { return {Kind::object, {}}; }
@@ -101,6 +108,14 @@ struct Value::Member {
     Value value;
     Position key_position{};
 };
+
+inline Value::Value() = default;
+inline Value::Value(const Value& other) = default;
+inline Value::Value(Value&& other) noexcept = default;
+inline Value& Value::operator=(const Value& other) = default;
+inline Value& Value::operator=(Value&& other) noexcept = default;
+inline Value::~Value() = default;
+inline Value::Value(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
 
 // A whole input, with the name that errors call it by.
 struct Document {
