@@ -1,1 +1,1 @@
-sbxc_library(mxc host manifest sandbox base)
+sbxc_library(mxc host scan manifest sandbox base)

@@ -3,6 +3,7 @@
 
 #include "backends/mxc/command_line.h"
 #include "backends/mxc/errors.h"
+#include "backends/mxc/limitations.h"
 #include "backends/mxc/lowering.h"
 #include "backends/mxc/mxc.h"
 #include "backends/mxc/variables.h"
@@ -88,12 +89,12 @@ Value container_config(const Sandbox& sandbox, const Lowered& lowered, Version v
 // Takes out of the supplement what no MXC launch adds.
 void strip_supplement(Emission& emission, const std::set<Guarantee>& required) {
     auto& supplement = emission.supplement;
-    emission.gaps.insert(lacking(Guarantee::syscall_filter, "MXC has no system call filter"));
+    emission.gaps.insert(no_syscall_filter());
     if (supplement.limits.beyond_timeout() || required.contains(Guarantee::resource_limits)) {
-        emission.gaps.insert(lacking(Guarantee::resource_limits, "MXC has no limit but the timeout"));
+        emission.gaps.insert(no_resource_limits());
     }
     if (!supplement.pins.empty() || required.contains(Guarantee::code_snapshot)) {
-        emission.gaps.insert(lacking(Guarantee::code_snapshot, "MXC cannot show a copy in a file's place"));
+        emission.gaps.insert(no_code_snapshot());
     }
     supplement.syscall_filter.reset();
     supplement.limits = Limits{supplement.limits.timeout};

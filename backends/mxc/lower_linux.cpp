@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "backends/mxc/limitations.h"
 #include "backends/mxc/linux_baseline.h"
 #include "backends/mxc/lowering.h"
+#include "backends/mxc/variables.h"
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
 
@@ -63,19 +65,12 @@ void make_scratch_directories(const FileView& files, Lowered& lowered) {
     }
 }
 
-// The launch can write a file only where nothing of the host is shown.
-void keep_generated_files(const Sandbox& sandbox, Lowered& lowered) {
-    std::vector<Path> lost;
-    for (const auto& [path, file] : sandbox.supplement.generated) {
-        if (lowered.paths.entries().contains(path) || sandbox.files.host_path(path)) {
-            lost.push_back(path);
-        } else {
-            lowered.generated.emplace(path, file);
-        }
-    }
-    if (lost.empty()) return;
-    lowered.gaps.insert(
-        {"generated-files", formatted("MXC cannot put a generated copy in the place of {}", some_of(lost))});
+// The executor starts the command through sh, and dash passes on no variable that it could not expand.
+void note_lost_variables(const Sandbox& sandbox, Lowered& lowered) {
+    std::set<std::string> names = sandbox.supplement.passed;
+    for (const auto& variable : sandbox.environment) names.insert(variable.first);
+    std::erase_if(names, is_shell_name);
+    if (!names.empty()) lowered.gaps.insert({"variables", "sh may drop " + join(names, ", ")});
 }
 
 void note_weak_masks(const FileView& files, Lowered& lowered) {
@@ -101,11 +96,9 @@ void note_weak_masks(const FileView& files, Lowered& lowered) {
 }
 
 void note_linux_gaps(const Sandbox& sandbox, Version version, std::set<Gap>& gaps) {
-    gaps.insert(lacking(Guarantee::privilege_reduction,
-                        "lxc-exec drops none of root's capabilities, and allows nested user namespaces"));
+    gaps.insert(no_privilege_reduction_on_linux());
     gaps.insert(
         {"system-paths", "lxc-exec always shows /etc, most of /usr and the resolver's files in /run"});
-    gaps.insert({"signals", "a signal ends the command without running its traps"});
     gaps.insert({"replaced-files", "a mask falls off if the host replaces the file during the run"});
     if (version == Version::v0_7) {
         gaps.insert(
@@ -122,7 +115,8 @@ Lowered lower_for_linux(const Sandbox& sandbox, Version version) {
     drop_links(sandbox.files, lowered);
     keep_sh_in_reach(lowered);
     make_scratch_directories(sandbox.files, lowered);
-    keep_generated_files(sandbox, lowered);
+    place_generated_files(sandbox, lowered);
+    note_lost_variables(sandbox, lowered);
     const auto resolver = Path::posix(baseline::resolver);
     if (sandbox.network.mode == NetworkMode::none && sandbox.files.access(resolver) == Access::none) {
         lowered.paths.add(resolver, Access::none);

@@ -2,6 +2,7 @@
 
 #include "backends/mxc/command_line.h"
 #include "backends/mxc/errors.h"
+#include "backends/mxc/limitations.h"
 #include "backends/mxc/lowering.h"
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
@@ -27,9 +28,7 @@ void drop_overlaps(Lowered& lowered) {
     }
     lowered.paths = std::move(kept);
     if (!unprotected.empty()) {
-        lowered.gaps.insert(lacking(
-            Guarantee::protected_paths,
-            formatted("on Windows nothing in a writable tree can be read-only: {}", some_of(unprotected))));
+        lowered.gaps.insert(no_protected_paths_on_windows(some_of(unprotected)));
     }
     if (!unreachable.empty()) {
         lowered.gaps.insert({"masked-directories", formatted("nothing in a denied directory can be shown: {}",
@@ -91,6 +90,7 @@ void note_windows_gaps(const Sandbox& sandbox, Lowered& lowered) {
 
 Lowered lower_for_windows(const Sandbox& sandbox, const Path& home) {
     Lowered lowered = under_host_names(sandbox);
+    place_generated_files(sandbox, lowered);
     drop_overlaps(lowered);
     settle_variables(lowered, home);
     check_program(sandbox, lowered);

@@ -1,5 +1,7 @@
 #include "backends/mxc/lowering.h"
 
+#include <algorithm>
+
 #include "backends/mxc/errors.h"
 #include "compiler/base/format.h"
 
@@ -48,6 +50,31 @@ Lowered under_host_names(const Sandbox& sandbox) {
                                    "such as HOME and TMPDIR lead there",
                                    some_of(moved))});
     return lowered;
+}
+
+void place_generated_files(const Sandbox& sandbox, Lowered& lowered) {
+    std::vector<Path> denied;
+    std::vector<Path> lost;
+    for (const auto& [path, file] : sandbox.supplement.generated) {
+        const auto host = sandbox.files.host_path(path);
+        const auto holds_it = [&inside = path](const Path& tree) { return tree.contains(inside); };
+        if (host == path && std::ranges::any_of(sandbox.supplement.survey.trees, holds_it)) {
+            lowered.paths.add(path, Access::none);
+            denied.push_back(path);
+        } else if (host || lowered.paths.entries().contains(path) || sandbox.platform == Platform::windows) {
+            lost.push_back(path);
+        } else {
+            lowered.generated.emplace(path, file);
+        }
+    }
+    const auto note = [&lowered](const std::vector<Path>& paths, std::string_view outcome) {
+        if (paths.empty()) return;
+        lowered.gaps.insert(
+            {"generated-files",
+             formatted("MXC cannot put a generated copy in the place of {}{}", some_of(paths), outcome)});
+    };
+    note(denied, ", and denies it instead");
+    note(lost, "");
 }
 
 std::string some_of(const std::vector<Path>& paths) {

@@ -14,6 +14,12 @@ constexpr std::array<std::pair<std::string_view, Access>, 3> list_names{
     {{"readonlyPaths", Access::read}, {"readwritePaths", Access::write}, {"deniedPaths", Access::none}}};
 
 void check_listable(const Path& path) {
+    // A directory may list `nul` or `key.`, but an executor would take that text for another file.
+    if (Path::parse(path.text(), path.platform()) != path) {
+        throw Error(errors::mxc_unsupported,
+                    formatted("Windows would take the name {} for another", path.text()),
+                    "rename it: no final dot or space, and no device's name");
+    }
     if (is_utf8(path.text()) && !contains(path.text(), "\"")) return;
     throw Error(errors::mxc_unsupported,
                 formatted("MXC takes no path that holds a double quote or is not UTF-8: {}", path.text()),

@@ -40,6 +40,12 @@ Value write_variables(const Environment& environment, Platform platform) {
     return Value::array_of(ordered, [](const auto& entry) { return Value(entry.second); });
 }
 
+bool is_shell_name(std::string_view name) {
+    const auto upper = to_upper(name);
+    return !upper.empty() && (upper[0] < '0' || upper[0] > '9') &&
+           upper.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
+}
+
 const std::string& checked_text(const std::string& text, std::string_view what) {
     if (is_utf8(text)) return text;
     throw Error(errors::mxc_unsupported, formatted("{} is not UTF-8, and MXC takes nothing else", what),

@@ -19,6 +19,9 @@ Environment read_variables(const Field& process, Platform platform);
 // Refuses what JSON or the list cannot carry.
 Value write_variables(const Environment& environment, Platform platform);
 
+// Whether sh can hold a variable of this name.
+bool is_shell_name(std::string_view name);
+
 // The text, if it is UTF-8. `what` names it in the refusal.
 const std::string& checked_text(const std::string& text, std::string_view what);
 

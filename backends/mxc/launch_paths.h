@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "backends/mxc/path_lists.h"
+#include "compiler/sandbox/sandbox.h"
+
+namespace sbxc::mxc {
+
+// The verified config's paths, narrowed as `now` is narrower than that config's lift. It never widens.
+// An executor fails on a denied path that is missing, or creates it, so those in a grant are left out.
+PathLists paths_after_drift(const Document& config, const Sandbox& now,
+                            const std::function<bool(const Path&)>& exists);
+
+}  // namespace sbxc::mxc

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/host/launch.h"
+#include "compiler/base/value.h"
+
+// What `wxc-exec.exe --probe` answers, in versions 0.7.0 to 1.0.1, and what follows from it. Pure.
+namespace sbxc::mxc {
+
+struct WxcAnswer {
+    std::string tier;                  // empty if it can use none for the config
+    std::optional<std::string> error;  // why it can use none
+    bool edits_acls = false;
+    std::optional<bool> denies_natively;  // 0.7.0 does not say, and cannot
+    std::vector<std::string> unblocked;   // those of the ten UI restrictions that the host lacks
+    std::vector<std::string> warnings;
+};
+
+// Later versions add members, so unknown ones are passed over. What is absent counts as unsupported.
+WxcAnswer read_wxc_answer(const Document& document);
+
+struct WxcNeeds {
+    bool may_edit_acls = false;
+    std::vector<Path> denied{};
+};
+
+// The refusal, if this host would not enforce a config with these needs.
+std::optional<Error> wxc_shortfall(const WxcAnswer& answer, const WxcNeeds& needs);
+
+// For `sbxc probe`, which has no policy.
+ProbeResult describe_wxc_host(const WxcAnswer& answer);
+
+}  // namespace sbxc::mxc
