@@ -1,0 +1,72 @@
+#include "backends/mxc/windows/wxc_exec.h"
+
+#include <algorithm>
+
+#include "compiler/base/format.h"
+#include "compiler/base/json.h"
+#include "compiler/base/text.h"
+
+namespace sbxc::mxc {
+namespace {
+
+// Only what Windows itself needs: some containers inherit the executor's variables, and PATH finds libraries.
+std::map<std::string, std::string> executor_environment(std::map<std::string, std::string> environment) {
+    constexpr auto needed =
+        spellings("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "LOCALAPPDATA", "APPDATA", "PROGRAMDATA",
+                  "PROGRAMFILES", "USERPROFILE", "USERNAME", "USERDOMAIN", "TEMP", "TMP");
+    std::erase_if(environment,
+                  [&](const auto& entry) { return std::ranges::count(needed, to_upper(entry.first)) == 0; });
+    return environment;
+}
+
+}  // namespace
+
+WxcExec::WxcExec(const host::ExecutorSearch& search)
+    : program_(host::find_executor(
+          "wxc-exec.exe", search,
+          "take it from the npm package @microsoft/mxc-sdk, and name it with --executor")),
+      environment_(executor_environment(search.environment)) {}
+
+host::ChildResult WxcExec::ask(std::vector<std::string> arguments) const {
+    constexpr std::chrono::seconds patience{30};
+    return host::run_child({program_, std::move(arguments), environment_, patience, true});
+}
+
+WxcAnswer WxcExec::probe(const std::optional<Path>& config) const {
+    const auto answer = config ? ask({"--probe", "--config", config->text()}) : ask({"--probe"});
+    if (answer.ending != host::ChildResult::Ending::exited) {
+        throw Error(errors::launch_failed, program_.text() + " --probe did not finish",
+                    "run that by hand to see why");
+    }
+    if (answer.status != 0) {
+        const std::string said = answer.error_output + answer.output;
+        throw Error(
+            errors::launch_failed,
+            formatted("{} --probe failed with status {}: {}", program_.text(), answer.status, trim(said)),
+            config && contains(to_lower(said), "version")
+                ? "use --mxc-version 0.7 for wxc-exec.exe 0.7 to 0.9, and 1.0 for later ones"
+                : "run that by hand to see why");
+    }
+    try {
+        return read_wxc_answer(parse_json(answer.output, "its answer"));
+    } catch (const Error& error) {
+        throw Error(errors::launch_failed,
+                    formatted("{} --probe is not understood: {}: {}", program_.text(),
+                              error.place().describe(), error.message()),
+                    "use a wxc-exec.exe from 0.7.0 to 1.0.1, or a newer sbxc");
+    }
+}
+
+host::ChildResult WxcExec::run(const Path& config, std::optional<std::chrono::milliseconds> deadline) const {
+    return host::run_child({program_, {"--config", config.text()}, environment_, deadline});
+}
+
+void WxcExec::delete_container(const std::string& id) const {
+    try {
+        static_cast<void>(ask({"--delete", "--containername", id}));
+    } catch (const Error&) {
+        return;  // the command has run, and its outcome matters more
+    }
+}
+
+}  // namespace sbxc::mxc
