@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from netlab import ENVIRONMENT, Lab
 from world import World
 
 
@@ -34,3 +35,19 @@ def box(world, bwrap_works):
     if not bwrap_works:
         unavailable("this host cannot run bwrap; `sbxc probe` says why")
     return world
+
+
+@pytest.fixture(scope="session")
+def lab():
+    trial = "unshare --map-root-user --net ip link add near type veth peer name far"
+    if subprocess.run(trial, shell=True, env=ENVIRONMENT, capture_output=True).returncode != 0:
+        unavailable("this host cannot make network namespaces")
+    made = Lab()
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def net(box, lab):
+    """A box whose host is the lab's."""
+    return lab.admit(box)

@@ -41,6 +41,7 @@ class World:
         self.cwd = self.project
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
         self.processes = []
+        self.prefix = []  # a command that starts everything else
         self.write(self.home / ".gitconfig", "[user]\nname = Tester\nemail = tester@example.com\n")
         self.write("README.md", "hello\n")
         self.host("git init -qb main --template= && mkdir .git/hooks && git add . && git commit -qm first")
@@ -55,8 +56,8 @@ class World:
 
     def host(self, script):
         """Runs a script outside any sandbox, and returns its output."""
-        done = subprocess.run(["bash", "-ec", script], cwd=self.cwd, env=self.env, capture_output=True,
-                              text=True, errors="replace")
+        done = subprocess.run([*self.prefix, "bash", "-ec", script], cwd=self.cwd, env=self.env,
+                              capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -64,7 +65,7 @@ class World:
         """Starts sbxc in a session of its own, with binary pipes unless `options` say otherwise."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         settings = {"cwd": self.cwd, "env": self.env, "start_new_session": True, **pipes, **options}
-        self.processes.append(subprocess.Popen([SBXC, *map(str, arguments)], **settings))
+        self.processes.append(subprocess.Popen([*self.prefix, SBXC, *map(str, arguments)], **settings))
         return self.processes[-1]
 
     def sbxc(self, *arguments, input="", status=0, **options):
