@@ -28,6 +28,7 @@ struct HttpReader::State {
     HttpHead head;
     Part part = Part::first_line;
     std::size_t head_bytes = 0;
+    bool is_chunked = false;  // as the head said: a trailer can change what the library says
     std::string* body = nullptr;
 
     static State& of(http_parser* parser) { return *static_cast<State*>(parser->data); }
@@ -71,21 +72,20 @@ struct HttpReader::State {
             head.method = http_method_str(static_cast<http_method>(parser.method));
         head.status = static_cast<int>(parser.status_code);
         head.minor_version = std::min<int>(parser.http_minor, 1);
-        head.is_chunked = (parser.flags & F_CHUNKED) != 0;
+        head.is_chunked = is_chunked = (parser.flags & F_CHUNKED) != 0;
         if ((parser.flags & F_CONTENTLENGTH) != 0) head.content_length = parser.content_length;
         return std::exchange(part, Part::body) != Part::name && parser.http_major == 1;
     }
 
     // NOLINTNEXTLINE(readability-make-member-function-const): it has the type of the other callbacks
     bool take_body(std::string_view bytes) {
-        const bool is_chunked = (parser.flags & F_CHUNKED) != 0;
         if (is_chunked && !bytes.empty()) *body += formatted("{:x}\r\n{}\r\n", bytes.size(), bytes);
         if (!is_chunked) *body += bytes;
         return true;
     }
 
     bool end_message() {
-        if (body != nullptr && (parser.flags & F_CHUNKED) != 0) *body += "0\r\n\r\n";
+        if (body != nullptr && is_chunked) *body += "0\r\n\r\n";
         part = Part::end;
         return true;
     }

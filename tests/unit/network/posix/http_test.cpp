@@ -39,6 +39,12 @@ TEST_CASE("chunks are written anew, without extensions and trailers") {
           "close\r\n\r\n2\r\nhi\r\n0\r\n\r\n");
 }
 
+TEST_CASE("a trailer cannot change how the body ends") {
+    CHECK(at_origin(
+              "PUT http://a/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nTransfer-Encoding: x\r\n\r\n")
+              .ends_with("close\r\n\r\n0\r\n\r\n"));
+}
+
 TEST_CASE("only a WebSocket may leave HTTP") {
     const std::string start = "GET http://a/ HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: ";
     CHECK(contains(at_origin(start + "WebSocket\r\n\r\n"), "Upgrade: websocket"));
