@@ -16,3 +16,10 @@ set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 get_property(libraries GLOBAL PROPERTY SBXC_LIBRARIES)
 target_link_libraries(sbxc PRIVATE ${libraries})
 target_include_directories(sbxc SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+
+if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
+  foreach(shell bash zsh fish)
+    add_custom_command(TARGET sbxc POST_BUILD COMMAND sbxc completion ${shell} > completion.${shell}
+                       BYPRODUCTS completion.${shell} VERBATIM)
+  endforeach()
+endif()
