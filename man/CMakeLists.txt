@@ -8,16 +8,14 @@ elseif(NOT LOWDOWN)
 endif()
 include(GNUInstallDirs)
 
+set(converter ${PROJECT_SOURCE_DIR}/.cmake/manual_page.cmake)
 file(GLOB sources CONFIGURE_DEPENDS *.[1-8].md)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM LAST_ONLY page)
-  string(REGEX MATCH "^(.*)\\.(.)$" page ${page})
-  string(TOUPPER ${CMAKE_MATCH_1} title)
-  set(section ${CMAKE_MATCH_2})
-  # Smart punctuation would turn the dashes of a flag into one.
-  add_custom_command(OUTPUT ${page} DEPENDS ${source} VERBATIM
-                     COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-super -M title=${title}
-                             -M section=${section} -M "source=sbxc ${PROJECT_VERSION}" -o ${page} ${source})
+  string(REGEX MATCH ".$" section ${page})
+  add_custom_command(OUTPUT ${page} DEPENDS ${source} ${converter} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${LOWDOWN} -DVERSION=${PROJECT_VERSION}
+                             -DSOURCE=${source} -DPAGE=${page} -P ${converter})
   list(APPEND pages ${page})
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
 endforeach()

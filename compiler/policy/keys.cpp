@@ -161,11 +161,11 @@ using enum PolicyKey::Shape;
 // clang-format off
 constexpr auto key_table = std::to_array<PolicyKey>({
     {"", "profile", one, apply_profile,
-     {"--profile", "NAME", "How the workspace is shown: workspace, readonly, isolated or mcp"}},
+     {"--profile", "workspace|readonly|isolated|mcp", "How the workspace is shown"}},
     {"", "review", one, apply_review,
-     {"--review", "LEVEL", "When to ask: balanced, strict (unless it only reads) or ask (always)"}},
+     {"--review", "balanced|strict|ask", "When to ask: strict unless it only reads, ask always"}},
     {"", "git", one, apply_git,
-     {"--git", "LEVEL", "Access to the git directory: auto, full, readonly or none"}},
+     {"--git", "auto|full|readonly|none", "Access to the git directory"}},
 
     {"filesystem", "read", list, apply_read,
      {"--read", "PATH", "Show this file or tree, read-only"}},
@@ -185,7 +185,7 @@ constexpr auto key_table = std::to_array<PolicyKey>({
      {"--home", "DIR", "Use this lasting directory as the private home, so that caches stay"}},
 
     {"network", "mode", one, apply_network_mode,
-     {"--network", "MODE", "auto, none, internet (public addresses only) or host"}},
+     {"--network", "auto|none|internet|host", "What it can reach; internet is public addresses only"}},
     {"network", "hosts", list, apply_allowed_host,
      {"--allow-host", "HOST[:PORT]", "Reach this host, or all below *.NAME; ports 80 and 443 by default"}},
     {"network", "addresses", list, apply_allowed_address,
