@@ -109,12 +109,14 @@ struct Value::Member {
     Position key_position{};
 };
 
+// NOLINTBEGIN(readability-redundant-inline-specifier): outside the class, these are not inline by themselves
 inline Value::Value() = default;
 inline Value::Value(const Value& other) = default;
 inline Value::Value(Value&& other) noexcept = default;
 inline Value& Value::operator=(const Value& other) = default;
 inline Value& Value::operator=(Value&& other) noexcept = default;
 inline Value::~Value() = default;
+// NOLINTEND(readability-redundant-inline-specifier)
 inline Value::Value(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
 
 // A whole input, with the name that errors call it by.
