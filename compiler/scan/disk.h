@@ -47,6 +47,8 @@ struct SystemLayout {
     std::vector<Path> directories{};  // and files, which every command may read
     std::vector<Path> shells{};       // the best first; if none exists, bash and sh are looked up in PATH
     Variables environment{};          // that every process needs. PATH here stands in for a missing one
+    std::vector<Path> kernel_directories{};  // real paths such as /proc, which are never walked
+    std::vector<Path> local_programs{};      // directories of the system whose links may lead out of it
 };
 
 // All that the scan does to a host. No call follows a link at the end of its path, blocks on a FIFO or

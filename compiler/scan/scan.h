@@ -29,6 +29,7 @@ struct Secret {
     bool committed = false;    // git's index holds this very content: masked only where git is hidden
     bool by_location = false;  // a scan would miss it if a parent were renamed
     std::set<Path> kept{};     // in a directory: tracked and unchanged files, which stay in view for git
+    std::set<Path> withheld{};  // tracked, yet hidden: itself or files in it, which git must not miss
 };
 
 // Something that a tool outside will later run or obey. Its path is real, and it exists.
@@ -57,6 +58,7 @@ struct Survey {
 struct Toolchain {
     std::string rule;    // such as "rustup"
     bool cache = false;  // downloads: shown only when the command can neither fetch nor keep its own
+    std::map<std::string, std::string> environment{};  // to set only while this cache is shown
 };
 
 struct Scan {

@@ -12,6 +12,7 @@
 
 namespace sbxc {
 
+class Disk;
 using Variables = std::map<std::string, std::string>;
 
 // Real paths, all.
@@ -45,14 +46,15 @@ struct Aftermath {
 
 struct ScanOptions {
     bool cache = true;
-    std::function<void(std::size_t entries)>
-        progress{};  // called now and then once a scan has taken a second
+    // Called now and then once a scan has taken a second, and then with 0 at its end.
+    std::function<void(std::size_t entries)> progress{};
 };
 
 // Looks at this host. It remembers what it listed, so that a second look costs little.
 class Scanner {
 public:
     Scanner(Variables environment, ScanOptions options);
+    Scanner(std::unique_ptr<Disk> disk, Variables environment, ScanOptions options);
     Scanner(const Scanner&) = delete;
     Scanner& operator=(const Scanner&) = delete;
     ~Scanner();
@@ -63,7 +65,7 @@ public:
     Scan scan(const ScanRequest& request);
 
     // The survey alone, as exec repeats it: with the host's own credential files and sbxc's own directories.
-    Survey survey(const SurveyRules& rules, const Path& home);
+    Survey survey(const SurveyRules& rules, const Path& home, const std::optional<Path>& workspace = {});
 
     // What changed since the last scan or survey.
     Aftermath aftermath();

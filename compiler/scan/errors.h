@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/base/error.h"
+
+namespace sbxc::errors {
+
+inline constexpr ErrorCode bad_workspace{"bad-workspace", Failure::bad_input};
+inline constexpr ErrorCode no_home{"no-home", Failure::bad_input};
+
+}  // namespace sbxc::errors

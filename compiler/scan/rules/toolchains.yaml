@@ -1,0 +1,81 @@
+# Layouts that a directory in PATH, or the target of a link there, is widened to. A key finds the root:
+#   NAME       a directory of that name, at or above it
+#   $VARIABLE  the directory that the variable names, at or above it
+#   +MARKER    its parent, if that holds this path
+#   =PROGRAM   no root: the program is somewhere in PATH
+# Paths start at the root, at ~ or at a $VARIABLE, may hold wildcards, and count only where they exist.
+#   parts:       shown read-only, and not walked. A file is left out if it holds a token
+#   caches:      downloads, shown only to a command that can neither fetch nor keep its own
+#   credentials: files inside the parts that the secret rules are to judge
+#   links:       links inside the parts that lead to another toolchain
+#   variables:   passed on;  cache_variables: passed on only with the caches
+
+.nvm nvm $NVM_DIR:
+  rule: nvm
+  parts: [versions, alias, current, nvm.sh, nvm-exec]
+  credentials: [versions/node/*/etc/npmrc]
+  variables: [NVM_DIR]
+.volta $VOLTA_HOME: {rule: volta, parts: [bin, tools, layout.v*], variables: [VOLTA_HOME]}
+.bun: {rule: bun, parts: [bin, install/global]}
+pnpm $PNPM_HOME: {rule: pnpm, parts: [global, .tools, nodejs], variables: [PNPM_HOME]}
++lib/node_modules: {rule: node, parts: [lib/node_modules, include/node]}
+
+.pyenv $PYENV_ROOT:
+  rule: pyenv
+  parts: [bin, shims, libexec, versions, plugins, pyenv.d, completions, version]
+  credentials: [versions/*/pip.conf]
+  variables: [PYENV_ROOT, PYENV_VERSION]
++pyvenv.cfg:
+  rule: venv
+  parts: [bin, Scripts, lib, lib64, include, share, pyvenv.cfg]
+  links: [bin/python]
+  variables: [VIRTUAL_ENV]
++lib/python3*/os.py: {rule: python, parts: [bin, lib, include]}
++conda-meta:
+  rule: conda
+  parts: [bin, condabin, sbin, lib, lib64, libexec, include, share, etc, ssl, conda-meta, envs, "*-conda-*"]
+  credentials: [envs/*/.condarc, envs/*/pip.conf]
+  variables: [CONDA_PREFIX, CONDA_DEFAULT_ENV, CONDA_EXE]
+=uv:
+  rule: uv
+  parts: [~/.local/share/uv/python, $XDG_DATA_HOME/uv/python, $UV_PYTHON_INSTALL_DIR]
+  variables: [UV_PYTHON_INSTALL_DIR]
+.local: {rule: pip-user, parts: [lib/python3*]}
+
+.cargo $CARGO_HOME:
+  rule: rustup
+  parts: [bin, env, config, config.toml, ~/.rustup, $RUSTUP_HOME]
+  caches: [registry, git/db, git/checkouts]
+  credentials: [credentials, credentials.toml, config, config.toml]
+  variables: [RUSTUP_HOME, RUSTUP_TOOLCHAIN]
+  cache_variables: [CARGO_HOME]
++lib/rustlib: {rule: rust, parts: [bin, lib, libexec]}
+=cargo: {rule: cargo, caches: [~/.cargo/registry, ~/.cargo/git/db, ~/.cargo/git/checkouts]}
+
++pkg/tool: {rule: go, parts: [bin, pkg, src, lib, api, misc, VERSION, go.env], variables: [GOROOT]}
+=go:
+  rule: go
+  caches: [~/go/pkg/mod, $GOPATH/pkg/mod, $GOMODCACHE]
+  cache_variables: [GOPATH, GOMODCACHE]
+
+.sdkman $SDKMAN_DIR: {rule: sdkman, parts: [candidates], variables: [SDKMAN_DIR, JAVA_HOME]}
++lib/modules: {rule: jdk, parts: [bin, lib, conf, include, jmods, release], variables: [JAVA_HOME]}
+=mvn: {rule: maven, caches: [~/.m2/repository]}
+.rbenv $RBENV_ROOT: {rule: rbenv, parts: [bin, shims, libexec, versions, plugins, rbenv.d, version], variables: [RBENV_ROOT, RBENV_VERSION]}
+.ghcup: {rule: ghcup, parts: [bin, ghc, hls, share]}
+
+mise $MISE_DATA_DIR:
+  rule: mise
+  parts: [installs, plugins, ~/.config/mise/config.toml, ~/.local/state/mise/trusted-configs, ~/.tool-versions]
+  credentials: [installs/node/*/etc/npmrc]
+  variables: [MISE_DATA_DIR]
+.asdf $ASDF_DATA_DIR:
+  rule: asdf
+  parts: [bin, lib, libexec, shims, installs, plugins, version.txt, ~/.tool-versions, ~/.asdfrc]
+  credentials: [installs/nodejs/*/etc/npmrc]
+  variables: [ASDF_DIR, ASDF_DATA_DIR]
++Cellar:
+  rule: homebrew
+  parts: [bin, sbin, lib, include, share, opt, Cellar, Homebrew, etc/ca-certificates, etc/openssl*, etc/ld.so.conf]
+  variables: [HOMEBREW_PREFIX, HOMEBREW_CELLAR, HOMEBREW_REPOSITORY]
+nix: {rule: nix, parts: [store], variables: [NIX_SSL_CERT_FILE, LOCALE_ARCHIVE]}
