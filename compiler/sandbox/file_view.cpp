@@ -3,16 +3,20 @@
 namespace sbxc {
 
 void FileView::erase_below(const Path& path) {
+    for (const auto& below : paths_below(path)) rules_.erase(below);
+}
+
+std::vector<Path> FileView::paths_below(const Path& path) const {
+    std::vector<Path> found;
     // What lies below starts with the same text, but may sort after a sibling such as "a-b".
-    for (auto entry = rules_.upper_bound(path); entry != rules_.end();) {
+    for (auto entry = rules_.upper_bound(path); entry != rules_.end(); ++entry) {
         if (path.contains(entry->first)) {
-            entry = rules_.erase(entry);
-        } else if (path.platform() == Platform::windows || entry->first.text().starts_with(path.text())) {
-            ++entry;
-        } else {
+            found.push_back(entry->first);
+        } else if (path.platform() == Platform::posix && !entry->first.text().starts_with(path.text())) {
             break;
         }
     }
+    return found;
 }
 
 const FileView::Entry* FileView::governing(const Path& path) const {
@@ -37,6 +41,13 @@ std::optional<Path> FileView::host_path(const Path& inside) const {
     if (entry == nullptr || !entry->second.shows_host()) return std::nullopt;
     const auto& source = entry->second.source;
     return source ? *source / inside.below(entry->first) : inside;
+}
+
+bool FileView::is_guard(const Entry& entry) const {
+    const auto& [path, rule] = entry;
+    const auto parent = path.is_root() ? std::nullopt : host_path(path.parent());
+    if (!parent) return false;
+    return rule.hides() || (rule.shows_host() && rule.source.value_or(path) == *parent / path.name());
 }
 
 Path FileView::follow_links(const Path& inside) const {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "compiler/base/path.h"
 
@@ -53,10 +54,14 @@ public:
     [[nodiscard]] const Entry* governing(const Path& path) const;
     [[nodiscard]] const Entry* governing_above(const Path& path) const;
 
+    [[nodiscard]] std::vector<Path> paths_below(const Path& path) const;
+
     // The access to whatever of the host stands at this path inside. Scratch space holds nothing of the host.
     [[nodiscard]] Access access(const Path& inside) const;
     // The host's path behind this path inside, if the host is shown there.
     [[nodiscard]] std::optional<Path> host_path(const Path& inside) const;
+    // Whether this rule only changes the access to what the rule above it shows, or covers that.
+    [[nodiscard]] bool is_guard(const Entry& entry) const;
     // The path with the sandbox's own links followed.
     [[nodiscard]] Path follow_links(const Path& inside) const;
 

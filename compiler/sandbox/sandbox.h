@@ -51,6 +51,11 @@ struct GeneratedFile {
     bool operator==(const GeneratedFile&) const = default;
 };
 
+// Where a Linux sandbox finds what sbxc itself gives it.
+inline Path own_directory() {
+    return Path::posix("/run/sbxc");
+}
+
 // How the host is searched for what must be hidden or protected, at compile time and again at launch.
 struct SurveyRules {
     std::set<Path> trees;  // granted files and directories of the host, searched at any depth

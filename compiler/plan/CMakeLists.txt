@@ -1,0 +1,1 @@
+sbxc_library(plan guard judge scan manifest)

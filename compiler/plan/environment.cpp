@@ -1,0 +1,62 @@
+#include "compiler/plan/environment.h"
+
+#include <array>
+
+#include "compiler/plan/coverage.h"
+#include "compiler/plan/grants.h"
+#include "compiler/plan/proxy_environment.h"
+
+namespace sbxc {
+namespace {
+
+constexpr std::array minimal_variables = {
+    "CI",         "CLICOLOR",    "CLICOLOR_FORCE", "COLORTERM",  "COLUMNS", "FORCE_COLOR", "LANG",
+    "LANGUAGE",   "LC_ALL",      "LC_COLLATE",     "LC_CTYPE",   "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC",
+    "LC_TIME",    "LINES",       "LOGNAME",        "NO_COLOR",   "SOURCE_DATE_EPOCH", "TERM",   "TZ",
+    "USER"};
+
+void point_to_private_directories(const PlanRequest& request, std::map<std::string, std::string>& variables) {
+    const auto& scan = request.scan;
+    if (scan.platform == Platform::posix) {
+        variables["HOME"] = private_home(scan).text();
+        variables["TMPDIR"] = "/tmp";
+        return;
+    }
+    // Windows cannot show a directory under another name.
+    if (const auto& [temp, origin] = request.policy.temp; temp)
+        variables["TEMP"] = variables["TMP"] = look_up(scan, *temp, origin).path.text();
+    if (const auto& [home, origin] = request.policy.home; home)
+        variables["HOME"] = variables["USERPROFILE"] = look_up(scan, *home, origin).path.text();
+}
+
+}  // namespace
+
+void plan_environment(const PlanRequest& request, Plan& plan) {
+    const auto& policy = request.policy;
+    auto& sandbox = plan.sandbox;
+    auto& inherited = sandbox.supplement.inherited;
+    sandbox.environment = request.scan.environment;
+    point_to_private_directories(request, sandbox.environment);
+    if (policy.profile.value != Profile::mcp) {
+        inherited.insert(minimal_variables.begin(), minimal_variables.end());
+    } else if (sandbox.platform == Platform::posix) {
+        sandbox.environment["LANG"] = "C.UTF-8";
+    }
+    if (policy.inherit.value == Inherit::filtered)
+        inherited.insert(request.scan.inheritable.begin(), request.scan.inheritable.end());
+    if (sandbox.network.uses_proxy() && sandbox.platform == Platform::posix) add_proxy_environment(sandbox);
+
+    for (const auto& [name, setting] : policy.variables) {
+        sandbox.environment[name] = setting.value;
+        plan.summary.reasons.insert({Reason::Topic::variable, name, Reason::Source::policy, setting.origin});
+    }
+    for (const auto& [name, origin] : policy.passed) {
+        sandbox.supplement.passed.insert(name);
+        plan.summary.reasons.insert({Reason::Topic::variable, name, Reason::Source::policy, origin});
+    }
+    std::erase_if(inherited, [&](const std::string& name) {
+        return sandbox.environment.contains(name) || policy.passed.contains(name);
+    });
+}
+
+}  // namespace sbxc

@@ -1,0 +1,189 @@
+#include "compiler/plan/file_plan.h"
+
+#include <algorithm>
+
+#include "compiler/base/format.h"
+#include "compiler/base/text.h"
+#include "compiler/guard/git_files.h"
+#include "compiler/guard/guard.h"
+#include "compiler/plan/coverage.h"
+#include "compiler/plan/errors.h"
+#include "compiler/plan/grants.h"
+#include "compiler/scan/pattern_match.h"
+
+namespace sbxc {
+namespace {
+
+class FilePlanner {
+public:
+    FilePlanner(const PlanRequest& request, const Verdict& verdict, Plan& plan)
+        : policy_(request.policy),
+          scan_(request.scan),
+          plan_(plan),
+          files_(plan.sandbox.files),
+          rules_(plan.sandbox.supplement.survey),
+          grants_(collect_grants(request, verdict)) {}
+
+    void plan(const Survey& survey) {
+        place_grants();
+        state_protection();
+        if (scan_.platform == Platform::posix) add_git_ignore_file(plan_.sandbox, scan_);
+        for (const auto& guard : apply_survey(plan_.sandbox, survey, GuardScope::all)) record(guard, survey);
+        fold_grants();
+        add_pins();
+        if (scan_.platform == Platform::posix) {
+            add_links();
+            add_git_config(plan_.sandbox, scan_);
+        }
+        for (auto& [path, reason] : reasons_) {
+            if (files_.rules().contains(path)) plan_.summary.reasons.insert(std::move(reason));
+        }
+    }
+
+private:
+    void explain(const Path& path, Reason::Source source, std::string text) {
+        reasons_.insert_or_assign(path, Reason{Reason::Topic::path, path.text(), source, std::move(text)});
+    }
+
+    // `deny` always wins, also over a grant deep inside what it names.
+    void place_grants() {
+        for (const auto& [path, grant] : grants_.by_path) {
+            const Path host = grant.rule.source.value_or(path);
+            const auto seen = look_up(scan_, host);
+            const bool may_be_directory = !seen || seen->kind == FileKind::directory;
+            const auto denial =
+                grant.rule.shows_host() ? matching_pattern(rules_.deny, host, may_be_directory) : std::nullopt;
+            if (denial) {
+                warn_overruled(path, "hidden by the deny pattern " + *denial);
+                continue;
+            }
+            files_.set(path, grant.rule);
+            explain(path, grant.source, grant.reason);
+            const auto holds = [&](const Path& tree) { return tree.contains(host); };
+            if (grant.surveyed && std::ranges::none_of(rules_.trees, holds)) rules_.trees.insert(host);
+        }
+    }
+
+    void state_protection() {
+        const auto is_writable = [&](const Path& host) {
+            return std::ranges::any_of(files_.rules(), [&](const FileView::Entry& entry) {
+                return entry.second.exposure == Exposure::write && entry.second.source.value_or(entry.first).contains(host);
+            });
+        };
+        for (const auto& file : policy_.files) {
+            const auto seen = look_up(scan_, file);
+            if (is_writable(seen ? seen->path : file)) rules_.protect.insert(seen ? seen->path : file);
+        }
+        for (const auto& [path, origin] : policy_.protect) {
+            const auto seen = look_up(scan_, path, origin);
+            protect_origins_.emplace(seen.path, origin);
+            if (!is_writable(seen.path)) continue;
+            rules_.protect.insert(seen.path);
+            if (seen.kind != FileKind::absent) continue;
+            plan_.warnings.push_back(formatted("{} does not exist, so nothing keeps the command from creating it ({})",
+                                               path.text(), origin));
+        }
+    }
+
+    void warn_overruled(const Path& path, const std::string& how) {
+        const auto grant = grants_.by_path.find(path);
+        if (grant == grants_.by_path.end() || grant->second.source == Reason::Source::baseline) return;
+        plan_.warnings.push_back(formatted("{} is granted ({}), but {}", path.text(), grant->second.reason, how));
+    }
+
+    void record(const Guard& guard, const Survey& survey) {
+        const auto& path = guard.path;
+        if (guard.kind == Guard::Kind::anchored) {
+            anchored_.insert(path);
+            if (!reasons_.contains(path)) explain(path, Reason::Source::protection, "cannot be renamed");
+        } else if (guard.kind == Guard::Kind::read_only) {
+            warn_overruled(path, formatted("stays read-only ({})", guard.rule));
+            const auto origin = protect_origins_.find(path);
+            if (origin != protect_origins_.end()) {
+                explain(path, Reason::Source::policy, origin->second);
+            } else {
+                explain(path, Reason::Source::protection, guard.rule == "policy" ? "a policy file in use" : guard.rule);
+            }
+        } else {
+            const bool by_rule = guard.rule != "deny" && !guard.rule.starts_with("git");
+            warn_overruled(path, formatted("hidden ({}){}", guard.rule, by_rule ? "; --reveal shows it" : ""));
+            if (guard.kind == Guard::Kind::hidden) record_mask(guard, survey);
+        }
+    }
+
+    void record_mask(const Guard& guard, const Survey& survey) {
+        const auto& path = guard.path;
+        explain(path, guard.rule == "git: none" ? Reason::Source::protection : Reason::Source::secret, guard.rule);
+        const auto secret = survey.secrets.find(path);
+        if (secret == survey.secrets.end()) return;
+        if (const auto denial = policy_.deny.find(secret->second.pattern); denial != policy_.deny.end())
+            explain(path, Reason::Source::policy, denial->second);
+        for (const auto& kept : secret->second.kept)
+            explain(kept, Reason::Source::baseline, "committed unchanged, so git must see it");
+    }
+
+    void fold_grants() {
+        for (const auto& [path, grant] : grants_.by_path) {
+            const auto entry = files_.rules().find(path);
+            if (entry == files_.rules().end() || !entry->second.shows_host() || anchored_.contains(path)) continue;
+            if (files_.is_guard(*entry) && files_.governing_above(path)->second.exposure == entry->second.exposure)
+                files_.erase(path);
+        }
+    }
+
+    void add_pins() {
+        for (const auto& [path, origin] : grants_.pins) {
+            const auto pin = scan_.pins.find(path);
+            if (files_.access(path) == Access::none) {
+                throw Error(errors::bad_grant, formatted("the pin {} ({}) is hidden", path.text(), origin),
+                            "leave the pin out, or --reveal the path if it is no secret");
+            }
+            if (pin == scan_.pins.end()) {
+                throw Error(errors::scan_stale, formatted("the scan has no hashes of {} ({})", path.text(), origin),
+                            "scan again with the same policy and flags, or leave out --scan");
+            }
+            plan_.sandbox.supplement.pins.insert(*pin);
+            plan_.summary.reasons.insert({Reason::Topic::pin, path.text(),
+                                          policy_.pins.empty() ? Reason::Source::command : Reason::Source::policy,
+                                          origin});
+        }
+    }
+
+    // A link in a tree that is shown is there already, and one that leads to nothing shown is of no use.
+    void add_links() {
+        std::vector<Path> added;
+        for (const auto& [path, target] : scan_.links) {
+            const auto* over = files_.governing(path);
+            const bool has_room = over == nullptr ||
+                                  (over->first != path && (over->second.exposure == Exposure::scratch ||
+                                                           (over->second.source && !files_.is_guard(*over))));
+            if (!has_room || !files_.paths_below(path).empty()) continue;
+            files_.set(path, {Exposure::link, std::nullopt, target});
+            explain(path, Reason::Source::baseline, "a link of the host's");
+            added.push_back(path);
+        }
+        std::erase_if(added, [&](const Path& link) {
+            const Path end = files_.follow_links(link);
+            return files_.host_path(end) == end || files_.rules().contains(end) || !files_.paths_below(end).empty();
+        });
+        for (const auto& link : added) files_.erase(link);
+    }
+
+    const Policy& policy_;
+    const Scan& scan_;
+    Plan& plan_;
+    FileView& files_;
+    SurveyRules& rules_;
+    Grants grants_;
+    std::map<Path, Reason> reasons_;
+    std::map<Path, Origin> protect_origins_;
+    std::set<Path> anchored_;
+};
+
+}  // namespace
+
+void plan_files(const PlanRequest& request, const Survey& survey, const Verdict& verdict, Plan& plan) {
+    FilePlanner(request, verdict, plan).plan(survey);
+}
+
+}  // namespace sbxc

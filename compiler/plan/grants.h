@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compiler/judge/judge.h"
+#include "compiler/plan/plan.h"
+
+namespace sbxc {
+
+struct Grant {
+    FileRule rule;
+    Reason::Source source;
+    std::string reason;
+    bool surveyed = false;  // whether it must be searched for secrets
+};
+
+struct Grants {
+    std::map<Path, Grant> by_path;  // inside the sandbox
+    std::map<Path, Origin> pins;    // by real path
+};
+
+// All that the baseline, the policy and the verdict show, before any guard. Of two at one path the stricter wins.
+Grants collect_grants(const PlanRequest& request, const Verdict& verdict);
+
+// Where the private home lies inside the sandbox.
+Path private_home(const Scan& scan);
+
+}  // namespace sbxc

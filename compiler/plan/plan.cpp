@@ -1,0 +1,154 @@
+#include "compiler/plan/plan.h"
+
+#include "compiler/base/format.h"
+#include "compiler/base/text.h"
+#include "compiler/base/windows_path.h"
+#include "compiler/guard/git_files.h"
+#include "compiler/judge/judge.h"
+#include "compiler/plan/coverage.h"
+#include "compiler/plan/environment.h"
+#include "compiler/plan/errors.h"
+#include "compiler/plan/file_plan.h"
+#include "compiler/plan/grants.h"
+
+namespace sbxc {
+namespace {
+
+Reason::Source source_of(const Origin& origin, const Origin& policys) {
+    if (origin.empty()) return Reason::Source::baseline;
+    return origin == policys ? Reason::Source::policy : Reason::Source::command;
+}
+
+std::vector<std::string> command_argv(const PlanRequest& request) {
+    const auto& subject = request.analysis.subject;
+    if (subject.kind == SubjectKind::argv) return subject.argv;
+    const auto& shell = request.shell ? request.shell : request.scan.shell;
+    if (!shell) throw Error(errors::path_missing, "the scan found no shell", "name one with --shell");
+    const auto name = windows_program_name(shell->text());
+    if (name == "cmd") return {shell->text(), "/d", "/s", "/c", subject.text};
+    if (name == "pwsh" || name == "powershell")
+        return {shell->text(), "-NoProfile", "-NonInteractive", "-Command", subject.text};
+    // The shell would take such a text for an option.
+    if (subject.text.starts_with('-') || subject.text.starts_with('+')) return {shell->text(), "-c", "--", subject.text};
+    return {shell->text(), "-c", subject.text};
+}
+
+std::set<Guarantee> required_guarantees(const Policy& policy) {
+    std::set<Guarantee> required = policy.required;
+    required.insert({Guarantee::filesystem, Guarantee::network, Guarantee::secrets});
+    if (!policy.protect.empty() || policy.git.value) required.insert(Guarantee::protected_paths);
+    if (!policy.pins.empty()) required.insert(Guarantee::code_snapshot);
+    if (policy.limits.beyond_timeout()) required.insert(Guarantee::resource_limits);
+    std::erase_if(required, [&](Guarantee guarantee) { return policy.waived.contains(guarantee); });
+    return required;
+}
+
+void plan_network(const PlanRequest& request, const Verdict& verdict, Plan& plan) {
+    const auto& policy = request.policy;
+    auto& network = plan.sandbox.network;
+    const auto explain = [&](std::string subject, Reason::Source source, const Origin& origin) {
+        plan.summary.reasons.insert({Reason::Topic::network, std::move(subject), source, origin});
+    };
+    const auto copy = [&](auto& rules, const auto& stated, Reason::Source source) {
+        for (const auto& [rule, origin] : stated) {
+            if (rules.insert(rule).second) explain(Value(rule).text(), source, origin);
+        }
+    };
+    network.mode = verdict.network.value;
+    if (const auto& origin = verdict.network.origin; !origin.empty()) {
+        const bool stated = policy.network.value || !policy.hosts.empty();
+        explain({}, stated ? Reason::Source::policy : Reason::Source::command, origin);
+    }
+    if (network.uses_proxy()) {
+        copy(network.hosts, policy.hosts, Reason::Source::policy);
+        copy(network.hosts, verdict.hosts, Reason::Source::command);
+        copy(network.addresses, policy.addresses, Reason::Source::policy);
+    }
+    if (network.mode != NetworkMode::host) {
+        copy(network.ports, policy.ports, Reason::Source::policy);
+        copy(network.published, policy.published, Reason::Source::policy);
+    }
+    for (const auto& [path, origin] : policy.sockets) {
+        const Path real = look_up(request.scan, path, origin).path;
+        if (network.sockets.insert(real).second) explain(real.text(), Reason::Source::policy, origin);
+    }
+}
+
+void plan_supplement(const PlanRequest& request, Plan& plan) {
+    const auto& policy = request.policy;
+    auto& supplement = plan.sandbox.supplement;
+    supplement.syscall_filter = SyscallFilter{policy.user_namespaces.value};
+    supplement.limits = policy.limits;
+    for (const auto& [key, origin] : policy.limit_origins)
+        plan.summary.reasons.insert({Reason::Topic::limit, key, Reason::Source::policy, origin});
+    supplement.once = request.once;
+    supplement.audit_log = policy.audit_log.value;
+
+    for (const auto& [pattern, origin] : policy.deny) supplement.survey.deny.insert(pattern);
+    for (const auto& [pattern, origin] : policy.reveal) supplement.survey.reveal.insert(pattern);
+    const auto git = git_level(request.analysis, policy);
+    supplement.survey.git = git.value;
+    if (!git.origin.empty())
+        plan.summary.reasons.insert({Reason::Topic::git, {}, source_of(git.origin, policy.git.origin), git.origin});
+}
+
+Path working_directory(const PlanRequest& request, const FileView& files) {
+    if (files.access(request.cwd) != Access::none) return request.cwd;
+    if (request.policy.profile.value == Profile::isolated) return private_home(request.scan);
+    throw Error(errors::cwd_hidden, formatted("the sandbox does not show the working directory {}", request.cwd.text()),
+                "choose another with --cwd, or grant it with --read and see that no rule hides it");
+}
+
+Plan lay_out(const PlanRequest& request, const Survey& survey, const Verdict& verdict) {
+    const auto& subject = request.analysis.subject;
+    Plan plan;
+    plan.sandbox.platform = request.scan.platform;
+    plan.sandbox.argv = command_argv(request);
+    plan.sandbox.windows = request.policy.windows;
+    plan.summary.command = subject.kind == SubjectKind::argv ? shell_join(subject.argv) : subject.text;
+    plan.summary.workspace = request.scan.workspace;
+    plan.summary.home = request.scan.home;
+    plan.summary.required = required_guarantees(request.policy);
+    plan_supplement(request, plan);
+    plan_network(request, verdict, plan);
+    plan_environment(request, plan);
+    plan_files(request, survey, verdict, plan);
+    plan.sandbox.cwd = working_directory(request, plan.sandbox.files);
+    return plan;
+}
+
+// What the policy gives a command that asks for nothing.
+Verdict modest_verdict(const Policy& policy) {
+    Verdict verdict;
+    if (policy.network.value) {
+        verdict.network = {*policy.network.value, policy.network.origin};
+    } else if (!policy.hosts.empty()) {
+        verdict.network = {NetworkMode::hosts, policy.hosts.begin()->second};
+    }
+    return verdict;
+}
+
+bool lays_out_alike(const Verdict& one, const Verdict& other) {
+    return one.reads == other.reads && one.pins == other.pins && one.hosts == other.hosts &&
+           one.network.value == other.network.value && one.network.origin == other.network.origin;
+}
+
+}  // namespace
+
+Plan make_plan(const PlanRequest& request) {
+    const Survey survey = survey_under(request.policy, request.scan);
+    const Verdict modest = modest_verdict(request.policy);
+    Plan plan = lay_out(request, survey, modest);
+    Verdict verdict =
+        judge(request.analysis, {request.policy, request.scan, request.cwd, plan.sandbox, request.has_proxy});
+    if (!lays_out_alike(verdict, modest)) plan = lay_out(request, survey, verdict);
+
+    plan.summary.decision = verdict.decision;
+    plan.summary.concerns = std::move(verdict.concerns);
+    plan.summary.needs = std::move(verdict.needs);
+    plan.warnings.insert(plan.warnings.end(), verdict.warnings.begin(), verdict.warnings.end());
+    for (const auto& planted : survey.planted) plan.warnings.push_back(planted_warning(planted));
+    return plan;
+}
+
+}  // namespace sbxc

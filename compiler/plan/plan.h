@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/analysis/analysis.h"
+#include "compiler/manifest/manifest.h"
+#include "compiler/policy/policy.h"
+#include "compiler/scan/scanner.h"
+
+// All of it is pure.
+namespace sbxc {
+
+struct PlanRequest {
+    const Analysis& analysis;
+    const Policy& policy;
+    const Scan& scan;
+    Path cwd;
+    std::optional<Path> shell{};  // instead of the scan's
+    std::optional<std::string> once{};
+    bool has_proxy = true;  // whether the target has anything between no network and the host's
+};
+
+struct Plan {
+    Sandbox sandbox;
+    Summary summary;
+    std::vector<std::string> warnings;
+};
+
+// What a scan must cover for this plan.
+ScanRequest scan_request(const Analysis& analysis, const Policy& policy, const Location& location,
+                         const std::optional<Path>& shell);
+
+// A refusal is thrown.
+Plan make_plan(const PlanRequest& request);
+
+}  // namespace sbxc
