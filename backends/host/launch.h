@@ -17,6 +17,8 @@ namespace sbxc {
 namespace errors {
 inline constexpr ErrorCode executor_missing{"executor-missing", Failure::answer_is_no};
 inline constexpr ErrorCode launch_failed{"launch-failed", Failure::answer_is_no};
+inline constexpr ErrorCode sandbox_unavailable{"sandbox-unavailable", Failure::answer_is_no};
+inline constexpr ErrorCode drift{"drift", Failure::answer_is_no};
 }  // namespace errors
 
 struct RefusedConnection {

@@ -44,7 +44,6 @@ void plan_environment(const PlanRequest& request, Plan& plan) {
     }
     if (policy.inherit.value == Inherit::filtered)
         inherited.insert(request.scan.inheritable.begin(), request.scan.inheritable.end());
-    if (sandbox.network.uses_proxy() && sandbox.platform == Platform::posix) add_proxy_environment(sandbox);
 
     for (const auto& [name, setting] : policy.variables) {
         sandbox.environment[name] = setting.value;
@@ -54,6 +53,7 @@ void plan_environment(const PlanRequest& request, Plan& plan) {
         sandbox.supplement.passed.insert(name);
         plan.summary.reasons.insert({Reason::Topic::variable, name, Reason::Source::policy, origin});
     }
+    if (sandbox.network.uses_proxy() && sandbox.platform == Platform::posix) add_proxy_environment(sandbox);
     std::erase_if(inherited, [&](const std::string& name) {
         return sandbox.environment.contains(name) || policy.passed.contains(name);
     });

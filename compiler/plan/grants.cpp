@@ -163,10 +163,10 @@ private:
         if (seen.kind != FileKind::absent && seen.kind != FileKind::directory) refuse("is not a directory");
         check_grantable(seen.path, origin, Exposure::write);
         if (seen.kind != FileKind::absent) expect_walked(scan_, seen.path, origin);
-        // Under a second name, the paths in it would escape the rules that are set for them.
         for (const auto& [pattern, unused] : policy_.deny) {
             if (matching_pattern({pattern}, seen.path)) refuse("is denied by " + pattern);
         }
+        // Under a second name, the paths in it would escape the rules that are set for them.
         for (const auto& [granted, grant] : grants_.by_path) {
             if (grant.rule.exposure == Exposure::read && seen.path.contains(granted))
                 refuse("would make the read-only " + granted.text() + " writable");
@@ -183,7 +183,6 @@ private:
 
     void add_system() {
         for (const auto& path : scan_.system) add_baseline(path, "system", false);
-        // A server gets its own executable, and nothing else beyond the system.
         const bool fetches_or_keeps = policy_.home.value || verdict_.network.value != NetworkMode::none;
         for (const auto& [path, toolchain] : scan_.toolchains) {
             if (toolchain.cache && fetches_or_keeps) continue;
@@ -194,7 +193,7 @@ private:
         for (const auto& path : scan_.path_directories) add_baseline(path, "in PATH", true);
     }
 
-    // An interpreter is of no use without the library that is installed beside it.
+    // A server gets only its own executable, but an interpreter is of no use without the library that is installed beside it.
     [[nodiscard]] bool serves_the_program(const Toolchain& toolchain) const {
         if (!scan_.program || toolchain.cache || !on_linux()) return false;
         const auto seen = look_up(scan_, *scan_.program);

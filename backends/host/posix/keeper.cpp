@@ -75,6 +75,7 @@ void arrange_descriptors(const Child& child, const Keeper::Streams& streams, int
     }
     std::vector<int> kept = child.inherited;
     for (const int number : kept) ::fcntl(number, F_SETFD, 0);
+    kept.insert(kept.end(), child.needed.begin(), child.needed.end());
     kept.insert(kept.end(), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, line});
     close_all_except(std::move(kept));
 }

@@ -39,6 +39,8 @@ void stop_like_a_job() {
 }  // namespace
 
 Supervised::Supervised() : terminal_(PrivateTerminal::open()) {
+    // A note to a closed pipe must not end the command.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     const sigset_t relayed = relayed_signals();
     ::pthread_sigmask(SIG_BLOCK, &relayed, nullptr);
     signals_.reset(::signalfd(-1, &relayed, SFD_CLOEXEC | SFD_NONBLOCK));

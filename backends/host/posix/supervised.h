@@ -24,6 +24,8 @@ public:
     void watch(int descriptor, short events, std::function<void()> on_ready);
     void forget(int descriptor);
 
+    // To the command. False if that is not yet possible.
+    bool send(int signal);
     // Kills everything. The outcome is then `stopped`.
     void stop();
 
@@ -43,7 +45,6 @@ private:
     [[nodiscard]] int patience() const;
     void mind_the_clock();
     void receive(const signalfd_siginfo& signal);
-    bool send(int signal);
     void ask_to_end(int signal);
     void suspend();
 

@@ -1,0 +1,211 @@
+#include "backends/bwrap/posix/guard_watch.h"
+
+#include <fcntl.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/timerfd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "backends/bwrap/posix/mounts.h"
+#include "backends/host/launch.h"
+#include "backends/host/posix/io.h"
+#include "compiler/base/format.h"
+
+namespace sbxc::bwrap {
+namespace {
+
+bool is_same_file(const Descriptor& opened, const Path& path) {
+    struct stat held{};
+    struct stat named{};
+    return opened && ::fstat(opened.get(), &held) == 0 && ::lstat(path.text().c_str(), &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+// For kernels before 5.8, whose statx does not tell.
+std::string mount_line(int root, const Path& path) {
+    const Descriptor file(::openat(root, ("." + path.text()).c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+    const auto facts = host::read_small_file(formatted("/proc/self/fdinfo/{}", file.get())).value_or("");
+    const auto start = std::min(facts.find("mnt_id:"), facts.size());
+    return facts.substr(start, facts.find('\n', start) - start);
+}
+
+void allow_many_descriptors() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+GuardWatch::GuardWatch(const Sandbox& sandbox, std::map<Path, Path> spares, std::function<void(bool)> freeze)
+    : sandbox_(sandbox), spares_(std::move(spares)), freeze_(std::move(freeze)) {
+    const auto& files = sandbox.files;
+    for (const auto& entry : files.rules()) {
+        const bool pinned = sandbox.supplement.pins.contains(entry.first) && !entry.first.is_root() &&
+                            files.host_path(entry.first.parent());
+        if (pinned || files.is_guard(entry)) add_guard(entry.first);
+    }
+    // SIGIO comes instead when the queue of signals is full. Both stay blocked, since one may be pending.
+    sigset_t notices{};
+    sigemptyset(&notices);
+    sigaddset(&notices, SIGRTMIN);
+    sigaddset(&notices, SIGIO);
+    ::pthread_sigmask(SIG_BLOCK, &notices, nullptr);
+    signals_.reset(::signalfd(-1, &notices, SFD_CLOEXEC | SFD_NONBLOCK));
+    ticks_.reset(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
+    if (!signals_ || !ticks_) throw system_failure("watch the masked files", errno);
+    allow_many_descriptors();
+    for (auto& [inside, directory] : directories_) listen(inside, directory);
+}
+
+void GuardWatch::add_guard(const Path& path) {
+    const auto entry_of = [&](const Path& inside) -> Directory& {
+        return directories_.try_emplace(inside, Directory{*sandbox_.files.host_path(inside)}).first->second;
+    };
+    Path inside = path.parent();
+    bool known = directories_.contains(inside);
+    entry_of(inside).guards.push_back(path);
+    for (; !known; inside = inside.parent()) {
+        if (inside.is_root() || !sandbox_.files.host_path(inside.parent())) {
+            tops_.insert(inside);
+            break;
+        }
+        known = directories_.contains(inside.parent());
+        entry_of(inside.parent()).children.insert(inside);
+    }
+}
+
+std::vector<int> GuardWatch::descriptors() const {
+    return {signals_.get(), ticks_.get()};
+}
+
+// Asks for one notice of a new name in the directory. True if that is not the directory that it was.
+bool GuardWatch::listen(const Path& inside, Directory& directory) {
+    constexpr int spare_descriptors = 64;
+    // A grant goes on showing the directory that was mounted, whatever has its name now.
+    const bool replaced = !(directory.opened && tops_.contains(inside)) && !is_same_file(directory.opened, directory.host);
+    if (replaced) {
+        by_descriptor_.erase(directory.opened.get());
+        directory.opened = host::open_without_links(directory.host, O_RDONLY | O_DIRECTORY);
+        if (!directory.opened && errno == ELOOP) lost_ = inside;
+        if (!directory.opened && (errno == ENOENT || errno == ENOTDIR)) return true;
+        if (directory.opened.get() > ::sysconf(_SC_OPEN_MAX) - spare_descriptors) directory.opened.reset();
+        by_descriptor_.insert_or_assign(directory.opened.get(), inside);
+    }
+    const int number = directory.opened.get();
+    if (::fcntl(number, F_SETSIG, SIGRTMIN) != 0 || ::fcntl(number, F_NOTIFY, DN_CREATE) != 0) fall_back_on_ticks();
+    return replaced;
+}
+
+void GuardWatch::fall_back_on_ticks() {
+    constexpr long period = 20'000'000;
+    const itimerspec ticking{{0, period}, {0, period}};
+    ::timerfd_settime(ticks_.get(), 0, &ticking, nullptr);
+}
+
+void GuardWatch::attach(pid_t process) {
+    process_ = process;
+    if (directories_.empty()) return;
+    mount_namespace_.reset(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC));
+    if (sandbox_.supplement.pins.empty()) return;
+    await_mounts();
+    for (const auto& [path, pin] : sandbox_.supplement.pins) {
+        if (!root_ || !has_fallen_off(path)) continue;
+        throw Error(errors::drift, formatted("the pinned {} was replaced during the launch", path.text()),
+                    "stop what is rewriting it, and try again");
+    }
+}
+
+// bwrap does not say when it is done, but the last thing that it does is to change its root.
+void GuardWatch::await_mounts() {
+    const auto root = formatted("/proc/{}/root", process_);
+    for (;; std::this_thread::sleep_for(std::chrono::microseconds(200))) {
+        root_.reset(::open(root.c_str(), O_PATH | O_CLOEXEC));
+        if (!root_) return;
+        const bool is_ours = is_same_file(root_, Path());
+        if (!is_ours && ::faccessat(root_.get(), "oldroot", F_OK, 0) != 0 && ::faccessat(root_.get(), "proc", F_OK, 0) == 0)
+            return;
+    }
+}
+
+std::optional<Path> GuardWatch::begin() {
+    if (directories_.empty()) return std::nullopt;
+    root_.reset(::open(formatted("/proc/{}/root", process_).c_str(), O_PATH | O_CLOEXEC));
+    const bool ended = !root_ && (errno == ENOENT || errno == ESRCH || ::kill(process_, 0) != 0);
+    if (ended) return std::nullopt;
+    if (!root_) return *tops_.begin();
+    return look();
+}
+
+std::optional<Path> GuardWatch::look() {
+    std::set<Path> changed;
+    std::uint64_t ticked = 0;
+    bool anywhere = ::read(ticks_.get(), &ticked, sizeof ticked) > 0;
+    for (signalfd_siginfo notice{}; ::read(signals_.get(), &notice, sizeof notice) > 0;) {
+        const auto found = by_descriptor_.find(notice.ssi_fd);
+        if (notice.ssi_signo == SIGIO) anywhere = true;
+        if (found != by_descriptor_.end()) changed.insert(found->second);
+    }
+    if (!root_) return std::nullopt;
+    for (const auto& inside : anywhere ? tops_ : changed) check(inside, anywhere);
+    return lost_;
+}
+
+void GuardWatch::check(const Path& inside, bool deeply) {
+    auto& directory = directories_.at(inside);
+    deeply = listen(inside, directory) || deeply;
+    for (const auto& guard : directory.guards) {
+        if (!lost_ && has_fallen_off(guard) && !put_back(guard)) lost_ = guard;
+    }
+    for (const auto& child : directory.children) {
+        const auto& below = directories_.at(child);
+        if (deeply || !is_same_file(below.opened, below.host)) check(child, true);
+    }
+}
+
+bool GuardWatch::has_fallen_off(const Path& guard) const {
+    struct statx status{};
+    if (::statx(root_.get(), ("." + guard.text()).c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) != 0)
+        return errno != ENOENT && errno != ENOTDIR && errno != EACCES;
+    if ((status.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) != 0)
+        return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) == 0;
+    return mount_line(root_.get(), guard) == mount_line(root_.get(), guard.parent());
+}
+
+bool GuardWatch::put_back(const Path& guard) {
+    const auto& rule = sandbox_.files.rules().at(guard);
+    const auto spare = spares_.find(guard);
+    const bool pinned = sandbox_.supplement.pins.contains(guard);
+    // A bare mask would make the tracked files in it look deleted, and a pin is not the host's to show.
+    if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty()))) return false;
+    if (pinned) {
+        // Each replacement opens a gap, and many would soon let the other content through.
+        const auto now = std::chrono::steady_clock::now();
+        freeze_(true);
+        if (last_pin_repair_ && now - *last_pin_repair_ < std::chrono::milliseconds(200)) return false;
+        last_pin_repair_ = now;
+    }
+    const auto mount_inside = [&] {
+        const Descriptor proc(::open("/proc", O_PATH | O_CLOEXEC));
+        const Descriptor owner(::ioctl(mount_namespace_.get(), NS_GET_USERNS));
+        if (::setns(owner.get(), CLONE_NEWUSER) != 0 || ::setns(mount_namespace_.get(), CLONE_NEWNS) != 0 ||
+            ::fchdir(proc.get()) != 0) {
+            return false;
+        }
+        return spare == spares_.end() ? mount_over(guard, rule.exposure) : mount_over(guard, Exposure::read, spare->second);
+    };
+    // The host may be in the middle of replacing it again.
+    for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) succeeds_in_child(mount_inside);
+    if (has_fallen_off(guard)) return false;
+    if (pinned) freeze_(false);
+    return true;
+}
+
+}  // namespace sbxc::bwrap
