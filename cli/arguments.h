@@ -4,13 +4,9 @@
 #include <string>
 
 #include "cli/command.h"
+#include "cli/output.h"
 
 namespace sbxc::cli {
-
-enum class ErrorFormat { text, json };
-constexpr auto names_of(ErrorFormat /*tag*/) {
-    return spellings("text", "json");
-}
 
 // The flag that every subcommand takes.
 void declare_error_format(Flags& flags, ErrorFormat& format);

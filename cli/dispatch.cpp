@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "backends/host/files.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "compiler/base/format.h"
-#include "compiler/base/json.h"
 #include "compiler/base/text.h"
 
 namespace sbxc::cli {
@@ -72,23 +70,21 @@ int run_command(std::vector<std::string> arguments, std::unique_ptr<Command>& co
 }  // namespace
 
 int dispatch(std::vector<std::string> arguments) {
-    const auto format = wanted_error_format(arguments);
+    choose_error_format(wanted_error_format(arguments));
     std::unique_ptr<Command> command;
-    const auto report = [&](const Error& error) {
-        const Value data = Value::object({{"error", error_as_data(error)}});
-        host::write(host::Stream::error,
-                    format == ErrorFormat::json ? compact_json(data) + '\n' : describe_error(error));
+    const auto fail = [&](const Error& error) {
+        report(error);
         return command && command->launches() ? never_started : static_cast<int>(error.code().failure);
     };
     try {
         return run_command(std::move(arguments), command);
     } catch (const Error& error) {
-        return report(error);
+        return fail(error);
     } catch (const std::bad_alloc&) {
-        return report(
+        return fail(
             {errors::limit_exceeded, "out of memory", "raise the memory limit, or make the input smaller"});
     } catch (const std::exception& error) {
-        return report({errors::internal, error.what(), "report this bug"});
+        return fail({errors::internal, error.what(), "report this bug"});
     }
 }
 

@@ -2,9 +2,26 @@
 
 #include "backends/host/files.h"
 #include "compiler/base/format.h"
+#include "compiler/base/json.h"
 #include "compiler/base/text.h"
 
 namespace sbxc::cli {
+namespace {
+
+ErrorFormat chosen_error_format = ErrorFormat::text;
+
+}  // namespace
+
+void choose_error_format(ErrorFormat format) {
+    chosen_error_format = format;
+}
+
+void report(const Error& error) {
+    const bool as_data = chosen_error_format == ErrorFormat::json;
+    host::write(host::Stream::error,
+                as_data ? compact_json(Value::object({{"error", error_as_data(error)}})) + '\n'
+                        : describe_error(error));
+}
 
 void print(std::string_view text) {
     host::write(host::Stream::output, text);

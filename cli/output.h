@@ -13,6 +13,14 @@ void print(std::string_view text);
 // One line on standard error, "sbxc: KIND: TEXT", with the text made inert.
 void tell(std::string_view kind, std::string_view text);
 
+enum class ErrorFormat { text, json };
+constexpr auto names_of(ErrorFormat /*tag*/) {
+    return spellings("text", "json");
+}
+void choose_error_format(ErrorFormat format);
+// To standard error, in the chosen format.
+void report(const Error& error);
+
 // "sbxc: error[code]: place: message", the excerpt and the fix, all inert.
 std::string describe_error(const Error& error);
 Value error_as_data(const Error& error);

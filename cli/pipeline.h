@@ -26,6 +26,7 @@ struct PipelineOptions {
 
     std::vector<std::string> policy_files;
     std::vector<PolicyFlagValue> policy_flags;
+    std::vector<PolicyFlagValue> policy_defaults;  // a layer before the user's own
     bool no_user_policy = false;
     std::optional<std::string> mcp_server;
     void declare_policy(Flags& flags);
@@ -60,7 +61,10 @@ public:
     Compiled compile();
     Scanner& scanner();
 
+    void replace_policy(Policy policy) { policy_ = std::move(policy); }
+
 private:
+    std::optional<Path> shell();
     const Scan* given_scan();
     const Document* given_analysis();
 

@@ -7,8 +7,10 @@
 #include "cli/dispatch.h"
 
 int main(int count, char** arguments) {
-    if (count > 2 && arguments[1] == sbxc::host::take_terminal_word) sbxc::host::take_terminal_and_become(arguments + 2);
-    // The caller may ignore the first, and children could then not be waited for. The second would cut short an error.
+    if (count > 2 && arguments[1] == sbxc::host::take_terminal_word)
+        sbxc::host::take_terminal_and_become(arguments + 2);
+    // The caller may ignore the first, and children could then not be waited for. The second would cut short
+    // an error.
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     // With a standard stream closed, the next file that we open would become it.

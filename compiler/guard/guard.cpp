@@ -11,9 +11,11 @@ namespace {
 
 class Guarding {
 public:
-    Guarding(Sandbox& sandbox, const Survey& survey) : sandbox_(sandbox), files_(sandbox.files), survey_(survey) {
+    Guarding(Sandbox& sandbox, const Survey& survey)
+        : sandbox_(sandbox), files_(sandbox.files), survey_(survey) {
         for (const auto& entry : files_.rules()) {
-            if (entry.second.source && !files_.is_guard(entry)) moved_.emplace(entry.first, *entry.second.source);
+            if (entry.second.source && !files_.is_guard(entry))
+                moved_.emplace(entry.first, *entry.second.source);
         }
     }
 
@@ -48,7 +50,8 @@ public:
         const bool git_hidden = sandbox_.supplement.survey.git == GitLevel::none;
         for (const auto& [path, secret] : survey_.secrets) {
             const bool denied = secret.rule == "deny";
-            if (!denied && (sandbox_.network.sockets.contains(path) || (secret.committed && !git_hidden))) continue;
+            if (!denied && (sandbox_.network.sockets.contains(path) || (secret.committed && !git_hidden)))
+                continue;
             if (hide(path, secret)) ignore_in_git(sandbox_, survey_, path);
         }
     }
@@ -163,7 +166,8 @@ private:
         if (secret.kind != FileKind::directory) return;
         for (const auto& path : files_.paths_below(inside)) {
             const auto& rule = files_.rules().at(path);
-            if (kept.contains(path) || moved_.contains(path) || !(rule.shows_host() || rule.hides())) continue;
+            if (kept.contains(path) || moved_.contains(path) || !(rule.shows_host() || rule.hides()))
+                continue;
             if (std::ranges::any_of(moved_, [&](const auto& move) {
                     return inside.contains(move.first) && move.first.contains(path);
                 })) {
@@ -184,11 +188,13 @@ private:
 };
 
 void check_mask_count(const FileView& files) {
-    const auto masks = std::ranges::count_if(files.rules(), [](const auto& entry) { return entry.second.hides(); });
+    const auto masks =
+        std::ranges::count_if(files.rules(), [](const auto& entry) { return entry.second.hides(); });
     if (static_cast<std::size_t>(masks) <= limits::masks) return;
-    throw Error(errors::limit_exceeded, formatted("{} paths need a mask, and the limit is {}", masks, limits::masks),
-                "--deny the directory that holds most of them, which costs one mask; `sbxc scan --format text` "
-                "lists them");
+    throw Error(
+        errors::limit_exceeded, formatted("{} paths need a mask, and the limit is {}", masks, limits::masks),
+        "--deny the directory that holds most of them, which costs one mask; `sbxc scan --format text` "
+        "lists them");
 }
 
 }  // namespace

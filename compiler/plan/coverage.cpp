@@ -47,7 +47,8 @@ void settle_secrets(const Policy& policy, const Scan& scan, Survey& survey) {
         const bool directory = secret.kind == FileKind::directory;
         if (secret.rule == "deny" && (secret.pattern.empty() || deny.contains(secret.pattern))) continue;
         if (const auto pattern = matching_pattern(deny, path, directory)) {
-            secret = {.kind = secret.kind, .rule = "deny", .pattern = *pattern, .by_location = secret.by_location};
+            secret = {
+                .kind = secret.kind, .rule = "deny", .pattern = *pattern, .by_location = secret.by_location};
         } else if (secret.rule == "deny") {
             // Whatever else it hid, exec finds when it looks again.
             const auto rule = certain_secret_rule(path.name());

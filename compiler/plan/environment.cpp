@@ -10,9 +10,9 @@ namespace sbxc {
 namespace {
 
 constexpr std::array minimal_variables = {
-    "CI",         "CLICOLOR",    "CLICOLOR_FORCE", "COLORTERM",  "COLUMNS", "FORCE_COLOR", "LANG",
-    "LANGUAGE",   "LC_ALL",      "LC_COLLATE",     "LC_CTYPE",   "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC",
-    "LC_TIME",    "LINES",       "LOGNAME",        "NO_COLOR",   "SOURCE_DATE_EPOCH", "TERM",   "TZ",
+    "CI",       "CLICOLOR", "CLICOLOR_FORCE", "COLORTERM", "COLUMNS",           "FORCE_COLOR", "LANG",
+    "LANGUAGE", "LC_ALL",   "LC_COLLATE",     "LC_CTYPE",  "LC_MESSAGES",       "LC_MONETARY", "LC_NUMERIC",
+    "LC_TIME",  "LINES",    "LOGNAME",        "NO_COLOR",  "SOURCE_DATE_EPOCH", "TERM",        "TZ",
     "USER"};
 
 void point_to_private_directories(const PlanRequest& request, std::map<std::string, std::string>& variables) {

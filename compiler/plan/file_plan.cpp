@@ -51,8 +51,9 @@ private:
             const Path host = grant.rule.source.value_or(path);
             const auto seen = look_up(scan_, host);
             const bool may_be_directory = !seen || seen->kind == FileKind::directory;
-            const auto denial =
-                grant.rule.shows_host() ? matching_pattern(rules_.deny, host, may_be_directory) : std::nullopt;
+            const auto denial = grant.rule.shows_host()
+                                    ? matching_pattern(rules_.deny, host, may_be_directory)
+                                    : std::nullopt;
             if (denial) {
                 warn_overruled(path, "hidden by the deny pattern " + *denial);
                 continue;
@@ -67,7 +68,8 @@ private:
     void state_protection() {
         const auto is_writable = [&](const Path& host) {
             return std::ranges::any_of(files_.rules(), [&](const FileView::Entry& entry) {
-                return entry.second.exposure == Exposure::write && entry.second.source.value_or(entry.first).contains(host);
+                return entry.second.exposure == Exposure::write &&
+                       entry.second.source.value_or(entry.first).contains(host);
             });
         };
         for (const auto& file : policy_.files) {
@@ -80,15 +82,17 @@ private:
             if (!is_writable(seen.path)) continue;
             rules_.protect.insert(seen.path);
             if (seen.kind != FileKind::absent) continue;
-            plan_.warnings.push_back(formatted("{} does not exist, so nothing keeps the command from creating it ({})",
-                                               path.text(), origin));
+            plan_.warnings.push_back(
+                formatted("{} does not exist, so nothing keeps the command from creating it ({})",
+                          path.text(), origin));
         }
     }
 
     void warn_overruled(const Path& path, const std::string& how) {
         const auto grant = grants_.by_path.find(path);
         if (grant == grants_.by_path.end() || grant->second.source == Reason::Source::baseline) return;
-        plan_.warnings.push_back(formatted("{} is granted ({}), but {}", path.text(), grant->second.reason, how));
+        plan_.warnings.push_back(
+            formatted("{} is granted ({}), but {}", path.text(), grant->second.reason, how));
     }
 
     void record(const Guard& guard, const Survey& survey) {
@@ -102,18 +106,21 @@ private:
             if (origin != protect_origins_.end()) {
                 explain(path, Reason::Source::policy, origin->second);
             } else {
-                explain(path, Reason::Source::protection, guard.rule == "policy" ? "a policy file in use" : guard.rule);
+                explain(path, Reason::Source::protection,
+                        guard.rule == "policy" ? "a policy file in use" : guard.rule);
             }
         } else {
             const bool by_rule = guard.rule != "deny" && !guard.rule.starts_with("git");
-            warn_overruled(path, formatted("hidden ({}){}", guard.rule, by_rule ? "; --reveal shows it" : ""));
+            warn_overruled(path,
+                           formatted("hidden ({}){}", guard.rule, by_rule ? "; --reveal shows it" : ""));
             if (guard.kind == Guard::Kind::hidden) record_mask(guard, survey);
         }
     }
 
     void record_mask(const Guard& guard, const Survey& survey) {
         const auto& path = guard.path;
-        explain(path, guard.rule == "git: none" ? Reason::Source::protection : Reason::Source::secret, guard.rule);
+        explain(path, guard.rule == "git: none" ? Reason::Source::protection : Reason::Source::secret,
+                guard.rule);
         const auto secret = survey.secrets.find(path);
         if (secret == survey.secrets.end()) return;
         if (const auto denial = policy_.deny.find(secret->second.pattern); denial != policy_.deny.end())
@@ -125,8 +132,10 @@ private:
     void fold_grants() {
         for (const auto& [path, grant] : grants_.by_path) {
             const auto entry = files_.rules().find(path);
-            if (entry == files_.rules().end() || !entry->second.shows_host() || anchored_.contains(path)) continue;
-            if (files_.is_guard(*entry) && files_.governing_above(path)->second.exposure == entry->second.exposure)
+            if (entry == files_.rules().end() || !entry->second.shows_host() || anchored_.contains(path))
+                continue;
+            if (files_.is_guard(*entry) &&
+                files_.governing_above(path)->second.exposure == entry->second.exposure)
                 files_.erase(path);
         }
     }
@@ -139,13 +148,14 @@ private:
                             "leave the pin out, or --reveal the path if it is no secret");
             }
             if (pin == scan_.pins.end()) {
-                throw Error(errors::scan_stale, formatted("the scan has no hashes of {} ({})", path.text(), origin),
+                throw Error(errors::scan_stale,
+                            formatted("the scan has no hashes of {} ({})", path.text(), origin),
                             "scan again with the same policy and flags, or leave out --scan");
             }
             plan_.sandbox.supplement.pins.insert(*pin);
-            plan_.summary.reasons.insert({Reason::Topic::pin, path.text(),
-                                          policy_.pins.empty() ? Reason::Source::command : Reason::Source::policy,
-                                          origin});
+            plan_.summary.reasons.insert(
+                {Reason::Topic::pin, path.text(),
+                 policy_.pins.empty() ? Reason::Source::command : Reason::Source::policy, origin});
         }
     }
 
@@ -164,7 +174,8 @@ private:
         }
         std::erase_if(added, [&](const Path& link) {
             const Path end = files_.follow_links(link);
-            return files_.host_path(end) == end || files_.rules().contains(end) || !files_.paths_below(end).empty();
+            return files_.host_path(end) == end || files_.rules().contains(end) ||
+                   !files_.paths_below(end).empty();
         });
         for (const auto& link : added) files_.erase(link);
     }

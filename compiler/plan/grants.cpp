@@ -42,7 +42,8 @@ private:
     void add(const Path& real, Exposure exposure, Source source, const std::string& reason) {
         const auto earlier = grants_.by_path.find(real);
         if (earlier != grants_.by_path.end() && earlier->second.rule.exposure <= exposure) return;
-        const bool surveyed = exposure != Exposure::device && (real == scan_.workspace || !is_trusted_tree(scan_, real));
+        const bool surveyed =
+            exposure != Exposure::device && (real == scan_.workspace || !is_trusted_tree(scan_, real));
         put(real, {{exposure}, source, reason, surveyed});
     }
 
@@ -72,8 +73,8 @@ private:
     void check_grantable(const Path& real, const Origin& origin, Exposure exposure) const {
         if (!on_linux()) return;
         const auto refuse = [&](std::string_view why, std::string fix) {
-            throw Error(errors::bad_grant, formatted("{} cannot be granted ({}): {}", real.text(), origin, why),
-                        std::move(fix));
+            throw Error(errors::bad_grant,
+                        formatted("{} cannot be granted ({}): {}", real.text(), origin, why), std::move(fix));
         };
         if (Path::posix("/proc").contains(real)) refuse("the sandbox has its own", "leave it out");
         if (real.text() == "/run" || own_directory().contains(real))
@@ -100,7 +101,8 @@ private:
             throw Error(errors::bad_grant, formatted("{} is not a socket ({})", path.text(), origin),
                         "name the socket itself");
         }
-        if (view_.host_path(seen.path) != seen.path) put(seen.path, {{Exposure::read}, Source::policy, origin});
+        if (view_.host_path(seen.path) != seen.path)
+            put(seen.path, {{Exposure::read}, Source::policy, origin});
     }
 
     // Those of a linked worktree or a submodule lie outside it.
@@ -108,12 +110,16 @@ private:
         const auto repository = scan_.survey.repositories.find(scan_.workspace);
         const auto level = git_level(request_.analysis, policy_).value;
         const auto access = view_.access(scan_.workspace);
-        if (repository == scan_.survey.repositories.end() || level == GitLevel::none || access == Access::none) return;
+        if (repository == scan_.survey.repositories.end() || level == GitLevel::none ||
+            access == Access::none)
+            return;
         const bool writable = level == GitLevel::full && access == Access::write;
-        for (const auto& directory : {repository->second.common_directory, repository->second.git_directory}) {
+        for (const auto& directory :
+             {repository->second.common_directory, repository->second.git_directory}) {
             if (view_.access(directory) != Access::none) continue;
-            put(directory,
-                {{writable ? Exposure::write : Exposure::read}, Source::baseline, "the workspace's git directory"});
+            put(directory, {{writable ? Exposure::write : Exposure::read},
+                            Source::baseline,
+                            "the workspace's git directory"});
         }
     }
 
@@ -124,11 +130,13 @@ private:
         put(Path::posix("/proc"), {{Exposure::proc}, Source::baseline, "the sandbox's own processes"});
         put(Path::posix("/dev"), {{Exposure::dev}, Source::baseline, "minimal devices"});
         if (view_.access(own_directory()) != Access::none) {
-            put(own_directory().parent(), {{Exposure::hidden_directory}, Source::baseline, "the host's services"});
+            put(own_directory().parent(),
+                {{Exposure::hidden_directory}, Source::baseline, "the host's services"});
         }
     }
 
-    void add_private(const Setting<std::optional<Path>>& lasting, const Path& inside, const std::string& name) {
+    void add_private(const Setting<std::optional<Path>>& lasting, const Path& inside,
+                     const std::string& name) {
         if (!lasting.value) {
             if (on_linux() && !grants_.by_path.contains(inside))
                 put(inside, {{Exposure::scratch}, Source::baseline, name});
@@ -139,10 +147,11 @@ private:
             add(real, Exposure::write, Source::policy, lasting.origin);
             return;
         }
-        if (const auto other = grants_.by_path.find(inside); other != grants_.by_path.end() && real != inside) {
+        if (const auto other = grants_.by_path.find(inside);
+            other != grants_.by_path.end() && real != inside) {
             throw Error(errors::bad_grant,
-                        formatted("{} is both the {} ({}) and a grant ({})", inside.text(), name, lasting.origin,
-                                  other->second.reason),
+                        formatted("{} is both the {} ({}) and a grant ({})", inside.text(), name,
+                                  lasting.origin, other->second.reason),
                         "keep one of the two");
         }
         if (real == inside) {
@@ -155,7 +164,8 @@ private:
     // The launch makes a missing one, but never in the workspace.
     [[nodiscard]] Path lasting_directory(const Path& path, const Origin& origin) const {
         auto seen = look_up(scan_, path, origin);
-        if (seen.kind == FileKind::absent && scan_.workspace.contains(seen.path)) seen = existing(path, origin);
+        if (seen.kind == FileKind::absent && scan_.workspace.contains(seen.path))
+            seen = existing(path, origin);
         const auto refuse = [&](std::string_view why) {
             throw Error(errors::bad_grant, formatted("{} {} ({})", path.text(), why, origin),
                         "name a directory of its own, such as ../sandbox-home");
@@ -193,7 +203,8 @@ private:
         for (const auto& path : scan_.path_directories) add_baseline(path, "in PATH", true);
     }
 
-    // A server gets only its own executable, but an interpreter is of no use without the library that is installed beside it.
+    // A server gets only its own executable, but an interpreter is of no use without the library that is
+    // installed beside it.
     [[nodiscard]] bool serves_the_program(const Toolchain& toolchain) const {
         if (!scan_.program || toolchain.cache || !on_linux()) return false;
         const auto seen = look_up(scan_, *scan_.program);
@@ -231,12 +242,14 @@ private:
             check_grantable(real, origin, Exposure::read);
             if (policy_.locked && view_.access(real) == Access::none) {
                 throw Error(errors::bad_grant,
-                            formatted("the pin {} ({}) lies outside what the locked policy shows", path.text(), origin),
+                            formatted("the pin {} ({}) lies outside what the locked policy shows",
+                                      path.text(), origin),
                             "grant it in the layer that is locked: " + *policy_.locked);
             }
             grants_.pins.insert_or_assign(real, origin);
         }
-        for (const auto& [real, origin] : grants_.pins) add(real, Exposure::read, Source::policy, "pinned: " + origin);
+        for (const auto& [real, origin] : grants_.pins)
+            add(real, Exposure::read, Source::policy, "pinned: " + origin);
     }
 
     const PlanRequest& request_;
@@ -255,7 +268,8 @@ Grants collect_grants(const PlanRequest& request, const Verdict& verdict) {
 
 // Service accounts have homes such as "/" or /usr/games, which cannot be covered.
 Path private_home(const Scan& scan) {
-    const bool needed = scan.home.is_root() || is_trusted_tree(scan, scan.home) || Path::posix("/dev").contains(scan.home);
+    const bool needed =
+        scan.home.is_root() || is_trusted_tree(scan, scan.home) || Path::posix("/dev").contains(scan.home);
     return needed && scan.platform == Platform::posix ? Path::posix("/home/sandbox") : scan.home;
 }
 

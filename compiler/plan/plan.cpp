@@ -1,5 +1,7 @@
 #include "compiler/plan/plan.h"
 
+#include <utility>
+
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
 #include "compiler/base/windows_path.h"
@@ -21,7 +23,13 @@ Reason::Source source_of(const Origin& origin, const Origin& policys) {
 
 std::vector<std::string> command_argv(const PlanRequest& request) {
     const auto& subject = request.analysis.subject;
-    if (subject.kind == SubjectKind::argv) return subject.argv;
+    if (subject.kind == SubjectKind::argv) {
+        auto argv = subject.argv;
+        // Windows would search the executor's PATH, and not the sandbox's.
+        if (request.scan.platform == Platform::windows && request.scan.program && !argv.empty())
+            argv.front() = request.scan.program->text();
+        return argv;
+    }
     const auto& shell = request.shell ? request.shell : request.scan.shell;
     if (!shell) throw Error(errors::path_missing, "the scan found no shell", "name one with --shell");
     const auto name = windows_program_name(shell->text());
@@ -29,7 +37,8 @@ std::vector<std::string> command_argv(const PlanRequest& request) {
     if (name == "pwsh" || name == "powershell")
         return {shell->text(), "-NoProfile", "-NonInteractive", "-Command", subject.text};
     // The shell would take such a text for an option.
-    if (subject.text.starts_with('-') || subject.text.starts_with('+')) return {shell->text(), "-c", "--", subject.text};
+    if (subject.text.starts_with('-') || subject.text.starts_with('+'))
+        return {shell->text(), "-c", "--", subject.text};
     return {shell->text(), "-c", subject.text};
 }
 
@@ -89,13 +98,15 @@ void plan_supplement(const PlanRequest& request, Plan& plan) {
     const auto git = git_level(request.analysis, policy);
     supplement.survey.git = git.value;
     if (!git.origin.empty())
-        plan.summary.reasons.insert({Reason::Topic::git, {}, source_of(git.origin, policy.git.origin), git.origin});
+        plan.summary.reasons.insert(
+            {Reason::Topic::git, {}, source_of(git.origin, policy.git.origin), git.origin});
 }
 
 Path working_directory(const PlanRequest& request, const FileView& files) {
     if (files.access(request.cwd) != Access::none) return request.cwd;
     if (request.policy.profile.value == Profile::isolated) return private_home(request.scan);
-    throw Error(errors::cwd_hidden, formatted("the sandbox does not show the working directory {}", request.cwd.text()),
+    throw Error(errors::cwd_hidden,
+                formatted("the sandbox does not show the working directory {}", request.cwd.text()),
                 "choose another with --cwd, or grant it with --read and see that no rule hides it");
 }
 
@@ -105,6 +116,9 @@ Plan lay_out(const PlanRequest& request, const Survey& survey, const Verdict& ve
     plan.sandbox.platform = request.scan.platform;
     plan.sandbox.argv = command_argv(request);
     plan.sandbox.windows = request.policy.windows;
+    if (request.policy.profile.value == Profile::mcp &&
+        std::exchange(plan.sandbox.windows.dacl_mutation, false))
+        plan.warnings.emplace_back("the profile mcp never lets MXC edit ACLs, whatever the policy says");
     plan.summary.command = subject.kind == SubjectKind::argv ? shell_join(subject.argv) : subject.text;
     plan.summary.workspace = request.scan.workspace;
     plan.summary.home = request.scan.home;

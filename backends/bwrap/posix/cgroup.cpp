@@ -32,10 +32,12 @@ bool set(const Path& directory, std::string_view name, std::int64_t value) {
 }
 
 bool apply(const Path& directory, const Limits& limits) {
-    if (limits.processes && !set(directory, "pids.max", *limits.processes + bwraps_own_processes)) return false;
+    if (limits.processes && !set(directory, "pids.max", *limits.processes + bwraps_own_processes))
+        return false;
     if (!limits.memory) return true;
     // A kernel without swap accounting has no such file.
-    return set(directory, "memory.max", *limits.memory) && (set(directory, "memory.swap.max", 0) || errno == ENOENT);
+    return set(directory, "memory.max", *limits.memory) &&
+           (set(directory, "memory.swap.max", 0) || errno == ENOENT);
 }
 
 }  // namespace
@@ -44,7 +46,8 @@ std::optional<Cgroup> Cgroup::create(const Limits& limits) {
     const auto own = own_cgroup();
     if (!own) return std::nullopt;
     // Moving a process takes write access to the cgroup that holds both its old and its new one.
-    for (Path parent = *own; ::access((parent / "cgroup.procs").text().c_str(), W_OK) == 0; parent = parent.parent()) {
+    for (Path parent = *own; ::access((parent / "cgroup.procs").text().c_str(), W_OK) == 0;
+         parent = parent.parent()) {
         const Path directory = parent / ("sbxc-" + host::random_hex(8));
         if (::mkdir(directory.text().c_str(), S_IRWXU) != 0) continue;
         Cgroup made(directory);

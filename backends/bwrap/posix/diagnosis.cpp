@@ -24,7 +24,8 @@ Error explain_failure(const Program& program, std::string_view said) {
     }
     if (contains(said, "RTM_NEW") || contains(said, "uid map") || contains(said, "uid_map")) {
         return unavailable(
-            "the user namespace has no privileges, which is how AppArmor restricts them on Ubuntu 24.04 and later",
+            "the user namespace has no privileges, which is how AppArmor restricts them on Ubuntu 24.04 and "
+            "later",
             formatted("as root, write `profile bwrap {} flags=(unconfined) {{ userns, }}` after the line "
                       "`abi <abi/4.0>,` to /etc/apparmor.d/bwrap, and run `apparmor_parser -r` on that file",
                       program.path.text()));
@@ -51,10 +52,12 @@ std::optional<Error> diagnose(const Program& program) {
     trial.add({"--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"});
     trial.add_filter({});
     const auto [status, output] = host::capture(trial.finish(
-        Path(), {"/bin/sh", "-c", "echo \"parent $PPID.\"; while read -r a b; do echo \"$a$b\"; done </proc/self/status"}));
+        Path(), {"/bin/sh", "-c",
+                 "echo \"parent $PPID.\"; while read -r a b; do echo \"$a$b\"; done </proc/self/status"}));
     if (status != 0) {
         const auto said = trim(output);
-        return explain_failure(program, said.empty() ? formatted("exit status {}", status) : said.substr(0, 300));
+        return explain_failure(program,
+                               said.empty() ? formatted("exit status {}", status) : said.substr(0, 300));
     }
     if (contains(output, "parent 1.") && contains(output, "Seccomp:2") && contains(output, "NoNewPrivs:1"))
         return std::nullopt;

@@ -90,7 +90,8 @@ std::vector<int> GuardWatch::descriptors() const {
 bool GuardWatch::listen(const Path& inside, Directory& directory) {
     constexpr int spare_descriptors = 64;
     // A grant goes on showing the directory that was mounted, whatever has its name now.
-    const bool replaced = !(directory.opened && tops_.contains(inside)) && !is_same_file(directory.opened, directory.host);
+    const bool replaced =
+        !(directory.opened && tops_.contains(inside)) && !is_same_file(directory.opened, directory.host);
     if (replaced) {
         by_descriptor_.erase(directory.opened.get());
         directory.opened = host::open_without_links(directory.host, O_RDONLY | O_DIRECTORY);
@@ -100,7 +101,8 @@ bool GuardWatch::listen(const Path& inside, Directory& directory) {
         by_descriptor_.insert_or_assign(directory.opened.get(), inside);
     }
     const int number = directory.opened.get();
-    if (::fcntl(number, F_SETSIG, SIGRTMIN) != 0 || ::fcntl(number, F_NOTIFY, DN_CREATE) != 0) fall_back_on_ticks();
+    if (::fcntl(number, F_SETSIG, SIGRTMIN) != 0 || ::fcntl(number, F_NOTIFY, DN_CREATE) != 0)
+        fall_back_on_ticks();
     return replaced;
 }
 
@@ -130,7 +132,8 @@ void GuardWatch::await_mounts() {
         root_.reset(::open(root.c_str(), O_PATH | O_CLOEXEC));
         if (!root_) return;
         const bool is_ours = is_same_file(root_, Path());
-        if (!is_ours && ::faccessat(root_.get(), "oldroot", F_OK, 0) != 0 && ::faccessat(root_.get(), "proc", F_OK, 0) == 0)
+        if (!is_ours && ::faccessat(root_.get(), "oldroot", F_OK, 0) != 0 &&
+            ::faccessat(root_.get(), "proc", F_OK, 0) == 0)
             return;
     }
 }
@@ -184,7 +187,8 @@ bool GuardWatch::put_back(const Path& guard) {
     const auto spare = spares_.find(guard);
     const bool pinned = sandbox_.supplement.pins.contains(guard);
     // A bare mask would make the tracked files in it look deleted, and a pin is not the host's to show.
-    if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty()))) return false;
+    if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty())))
+        return false;
     if (pinned) {
         // Each replacement opens a gap, and many would soon let the other content through.
         const auto now = std::chrono::steady_clock::now();
@@ -199,7 +203,8 @@ bool GuardWatch::put_back(const Path& guard) {
             ::fchdir(proc.get()) != 0) {
             return false;
         }
-        return spare == spares_.end() ? mount_over(guard, rule.exposure) : mount_over(guard, Exposure::read, spare->second);
+        return spare == spares_.end() ? mount_over(guard, rule.exposure)
+                                      : mount_over(guard, Exposure::read, spare->second);
     };
     // The host may be in the middle of replacing it again.
     for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) succeeds_in_child(mount_inside);

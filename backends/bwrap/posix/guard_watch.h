@@ -13,8 +13,8 @@
 
 namespace sbxc::bwrap {
 
-// A mount falls off when the host replaces the file under it, as editors and `git config` do. This puts it back.
-// It listens through dnotify, which, unlike inotify, has no limit per user and takes no time to close.
+// A mount falls off when the host replaces the file under it, as editors and `git config` do. This puts it
+// back. It listens through dnotify, which, unlike inotify, has no limit per user and takes no time to close.
 class GuardWatch {
 public:
     // `freeze(true)` must halt the command, and `freeze(false)` let it go on.

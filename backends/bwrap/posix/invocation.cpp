@@ -16,7 +16,8 @@ void Invocation::add(const Option& option) {
     for (const auto& word : option) {
         // It would end the word, and what follows would be an option.
         if (word.find('\0') != std::string::npos)
-            throw Error(errors::launch_failed, "the manifest holds a NUL in " + option.front(), "compile again");
+            throw Error(errors::launch_failed, "the manifest holds a NUL in " + option.front(),
+                        "compile again");
         words_.append(word).push_back('\0');
     }
     word_count_ += option.size();
@@ -36,10 +37,12 @@ void Invocation::add_bind(const Path& source, const Path& inside, Exposure expos
     constexpr std::size_t most_descriptors = 800;  // under the usual limit of 1,024
     Descriptor opened = host::open_without_links(source, O_PATH);
     if (!opened) throw unusable_path(source, errno);
-    if (!program_.binds_descriptors || exposure == Exposure::device || descriptors_.size() >= most_descriptors) {
+    if (!program_.binds_descriptors || exposure == Exposure::device ||
+        descriptors_.size() >= most_descriptors) {
         add(mount_option(inside, {exposure, source}));
     } else {
-        add({exposure == Exposure::write ? "--bind-fd" : "--ro-bind-fd", pass(std::move(opened)), inside.text()});
+        add({exposure == Exposure::write ? "--bind-fd" : "--ro-bind-fd", pass(std::move(opened)),
+             inside.text()});
     }
 }
 
@@ -49,7 +52,8 @@ Path Invocation::spare_for(const Path& path) {
 
 void Invocation::add_generated(const FileView& files, const Path& path, const GeneratedFile& file) {
     const auto write = [&](const char* option, const Path& where) {
-        add({"--perms", file.executable ? "0555" : "0444", option, pass(host::memory_file(file.content)), where.text()});
+        add({"--perms", file.executable ? "0555" : "0444", option, pass(host::memory_file(file.content)),
+             where.text()});
     };
     // What is no mount of its own becomes read-only with the root, or with the mask around it.
     const auto* above = files.governing_above(path);

@@ -31,7 +31,8 @@ std::vector<Path> program_candidates(const Sandbox& sandbox) {
         const auto directory = sandbox.cwd.resolve(entry.empty() ? "." : entry);
         const auto inside = directory && !name.empty() ? directory->resolve(name) : std::nullopt;
         if (!inside) continue;
-        if (const auto host = sandbox.files.host_path(sandbox.files.follow_links(*inside))) candidates.push_back(*host);
+        if (const auto host = sandbox.files.host_path(sandbox.files.follow_links(*inside)))
+            candidates.push_back(*host);
     }
     return candidates;
 }
@@ -42,7 +43,8 @@ bool has_program(const Sandbox& sandbox, int access) {
 }
 
 Outcome failure_to_execute(const Sandbox& sandbox) {
-    return has_program(sandbox, F_OK) ? Outcome{Outcome::Kind::not_executable, 126} : Outcome{Outcome::Kind::not_found, 127};
+    return has_program(sandbox, F_OK) ? Outcome{Outcome::Kind::not_executable, 126}
+                                      : Outcome{Outcome::Kind::not_found, 127};
 }
 
 // bwrap changes to it after the gate, where a failure could not be told from a missing program.
@@ -55,7 +57,9 @@ void check_working_directory(const Sandbox& sandbox) {
 class Launch {
 public:
     explicit Launch(const LaunchRequest& request)
-        : request_(request), sandbox_(request.sandbox), program_(find_program(host::ExecutorSearch(request))) {}
+        : request_(request),
+          sandbox_(request.sandbox),
+          program_(find_program(host::ExecutorSearch(request))) {}
 
     Outcome run() {
         settle_limits();
@@ -102,21 +106,24 @@ private:
         invocation.add_files(sandbox_, premounts_ ? premounts_->paths : std::set<Path>());
         if (const auto& filter = sandbox_.supplement.syscall_filter) invocation.add_filter(*filter);
         progress_.emplace(invocation);
-        auto command = supervised_->has_terminal() ? invocation.add_terminal_helper() : std::vector<std::string>();
+        auto command =
+            supervised_->has_terminal() ? invocation.add_terminal_helper() : std::vector<std::string>();
         through_helper_ = !command.empty();
         command.insert(command.end(), sandbox_.argv.begin(), sandbox_.argv.end());
 
         host::Child child = invocation.finish(sandbox_.cwd, command);
         if (cgroup_ || premounts_ || sandbox_.supplement.limits.file_size) {
             child.prepare = [this] { prepare_child(); };
-            if (premounts_) child.needed = {premounts_->user_namespace.get(), premounts_->mount_namespace.get()};
+            if (premounts_)
+                child.needed = {premounts_->user_namespace.get(), premounts_->mount_namespace.get()};
         }
         child.clean_up = [this] {
             if (cgroup_) cgroup_->remove();
             for (const auto& leftover : request_.leftovers) host::remove_tree(leftover);
         };
         supervised_->start(child);
-        watch_.emplace(sandbox_, invocation.spares(), [this](bool halt) { supervised_->send(halt ? SIGSTOP : SIGCONT); });
+        watch_.emplace(sandbox_, invocation.spares(),
+                       [this](bool halt) { supervised_->send(halt ? SIGSTOP : SIGCONT); });
         supervised_->watch(progress_->reports(), POLLIN, [this] { on_report(); });
     }
 
@@ -127,7 +134,8 @@ private:
             rlimit limit{};
             ::getrlimit(RLIMIT_FSIZE, &limit);
             limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, static_cast<rlim_t>(*size));
-            if (::setrlimit(RLIMIT_FSIZE, &limit) != 0) throw system_failure("limit the size of files", errno);
+            if (::setrlimit(RLIMIT_FSIZE, &limit) != 0)
+                throw system_failure("limit the size of files", errno);
         }
     }
 
@@ -163,8 +171,8 @@ private:
     void stop_if_lost(const std::optional<Path>& guard) {
         if (!guard || std::exchange(stopping_, true)) return;
         supervised_->stop();
-        request_.note(formatted("stopped the sandbox: the host replaced {}, and its mount could not be put back",
-                                guard->text()));
+        request_.note(formatted(
+            "stopped the sandbox: the host replaced {}, and its mount could not be put back", guard->text()));
     }
 
     // The first process ignores signals, so there must be a second.
@@ -178,10 +186,12 @@ private:
         if (outcome.kind != Outcome::Kind::exited) return outcome;
         progress_->read_reports();
         if (!progress_->passed_gate()) {
-            throw diagnose(program_).value_or(Error(errors::launch_failed, "bwrap could not set up this sandbox",
+            throw diagnose(program_).value_or(Error(errors::launch_failed,
+                                                    "bwrap could not set up this sandbox",
                                                     "its own message, above, names what it could not do"));
         }
-        const bool helper_failed = through_helper_ && (outcome.status == 126 || outcome.status == 127) && !has_program(sandbox_, X_OK);
+        const bool helper_failed = through_helper_ && (outcome.status == 126 || outcome.status == 127) &&
+                                   !has_program(sandbox_, X_OK);
         const bool bwrap_failed = !progress_->command_ran() && outcome.status == 1;
         return helper_failed || bwrap_failed ? failure_to_execute(sandbox_) : outcome;
     }

@@ -26,7 +26,8 @@ Descriptor made_directory(const Path& path) {
 
 void make_file(const Path& path) {
     const Descriptor parent = made_directory(path.parent());
-    if (::mknodat(parent.get(), std::string(path.name()).c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 && errno != EEXIST)
+    if (::mknodat(parent.get(), std::string(path.name()).c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 &&
+        errno != EEXIST)
         throw system_failure("create " + path.text(), errno);
 }
 
@@ -61,7 +62,8 @@ bool prepare(const FileView& files, const FileView::Entry& entry) {
         if (in_lasting_directory) make_link(point, rule.link_target);
         return false;
     }
-    if (rule.exposure == Exposure::write && rule.source && !files.is_guard(entry)) made_directory(*rule.source);
+    if (rule.exposure == Exposure::write && rule.source && !files.is_guard(entry))
+        made_directory(*rule.source);
     if (host::open_without_links(point, O_PATH)) return true;
     if (errno == ENOENT && files.is_guard(entry)) return false;
     if (errno != ENOENT || !in_lasting_directory) throw unusable_path(point, errno);

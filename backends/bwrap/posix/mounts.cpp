@@ -34,7 +34,8 @@ bool seal(const Path& path) {
     struct statvfs system{};
     if (::fstatvfs(mounted.get(), &system) != 0) return false;
     const unsigned long locked = (system.f_flag & ST_NOEXEC) != 0 ? MS_NOEXEC : 0;
-    return ::mount(nullptr, name_in_proc(mounted).c_str(), nullptr, MS_REMOUNT | MS_BIND | sealed | locked, nullptr) == 0;
+    return ::mount(nullptr, name_in_proc(mounted).c_str(), nullptr, MS_REMOUNT | MS_BIND | sealed | locked,
+                   nullptr) == 0;
 }
 
 }  // namespace

@@ -37,14 +37,17 @@ std::set<Path> premountable(const Sandbox& sandbox) {
     std::set<Path> paths;
     for (const auto& entry : files.rules()) {
         const Path& path = entry.first;
-        const auto overlaps = [&](const Path& source) { return source.contains(path) || path.contains(source); };
+        const auto overlaps = [&](const Path& source) {
+            return source.contains(path) || path.contains(source);
+        };
         if (!files.is_guard(entry) || files.host_path(path.parent()) != path.parent() ||
             sandbox.supplement.generated.contains(path) || std::ranges::any_of(renamed, overlaps)) {
             continue;
         }
         const auto exposure = entry.second.exposure;
         const bool sealed = entry.second.hides() || (exposure == Exposure::read && seals_trees);
-        if (exposure == Exposure::write ? all_above_is_writable(files, path) : sealed && files.paths_below(path).empty()) {
+        if (exposure == Exposure::write ? all_above_is_writable(files, path)
+                                        : sealed && files.paths_below(path).empty()) {
             paths.insert(path);
         }
     }
@@ -54,8 +57,10 @@ std::set<Path> premountable(const Sandbox& sandbox) {
 bool enter_own_user_namespace() {
     const auto user = formatted("{0} {0} 1", ::geteuid());
     const auto group = formatted("{0} {0} 1", ::getegid());
-    return ::unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && host::write_small_file("/proc/self/setgroups", "deny") &&
-           host::write_small_file("/proc/self/uid_map", user) && host::write_small_file("/proc/self/gid_map", group);
+    return ::unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 &&
+           host::write_small_file("/proc/self/setgroups", "deny") &&
+           host::write_small_file("/proc/self/uid_map", user) &&
+           host::write_small_file("/proc/self/gid_map", group);
 }
 
 enum class Made : char { nothing, mounts, mounts_and_user };
@@ -64,7 +69,8 @@ Made mount_in_new_namespace(const FileView& files, const std::set<Path>& paths) 
     const bool privileged = ::unshare(CLONE_NEWNS) == 0;
     if (!privileged && !enter_own_user_namespace()) return Made::nothing;
     // Otherwise the masks would spread to the host.
-    if (::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0 || ::chdir("/proc") != 0) return Made::nothing;
+    if (::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0 || ::chdir("/proc") != 0)
+        return Made::nothing;
     for (const auto& path : paths) {
         if (!mount_over(path, files.rules().at(path).exposure)) return Made::nothing;
     }
@@ -95,9 +101,11 @@ std::optional<Premounts> Premounts::make(const Sandbox& sandbox) {
         ::_exit(0);
     }
     answer.write_end.reset();
-    if (host::retrying([&] { return ::read(answer.read_end.get(), &result, 1); }) == 1 && result != Made::nothing) {
+    if (host::retrying([&] { return ::read(answer.read_end.get(), &result, 1); }) == 1 &&
+        result != Made::nothing) {
         if (result == Made::mounts_and_user) made.user_namespace = open_namespace(maker, "user");
-        if (result == Made::mounts || made.user_namespace) made.mount_namespace = open_namespace(maker, "mnt");
+        if (result == Made::mounts || made.user_namespace)
+            made.mount_namespace = open_namespace(maker, "mnt");
     }
     hold.write_end.reset();
     host::retrying([&] { return ::waitpid(maker, nullptr, 0); });

@@ -19,8 +19,9 @@ void list_guarantees(const Program& program, ProbeResult& result) {
     }
     if (!program.sizes_tmpfs) result.gaps.insert({"temp-size", "limits.temp_size needs bwrap 0.7 or later"});
     if (!program.binds_descriptors) {
-        result.gaps.insert({"bind-race", "without --bind-fd (bwrap 0.10), a grant is checked for links just before "
-                                         "it is mounted, and not as it is mounted"});
+        result.gaps.insert({"bind-race",
+                            "without --bind-fd (bwrap 0.10), a grant is checked for links just before "
+                            "it is mounted, and not as it is mounted"});
     }
 }
 

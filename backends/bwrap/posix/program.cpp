@@ -10,7 +10,8 @@ namespace sbxc::bwrap {
 namespace {
 
 constexpr std::string_view how_to_install =
-    "install bubblewrap 0.5 or later (`apt install bubblewrap`, `dnf install bubblewrap`), or name it with --executor";
+    "install bubblewrap 0.5 or later (`apt install bubblewrap`, `dnf install bubblewrap`), or name it with "
+    "--executor";
 
 bool lists(std::string_view usage, std::string_view option) {
     const auto entry = formatted(" {} ", option);

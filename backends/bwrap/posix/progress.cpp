@@ -17,7 +17,8 @@ Progress::Progress(Invocation& invocation) : gate_(host::make_pipe()) {
     // With room for one buffer, the pipe is full until bwrap has read the byte that releases it.
     ::fcntl(gate(), F_SETPIPE_SZ, 1);
     invocation.add({"--json-status-fd", invocation.pass(std::move(reports.write_end))});
-    invocation.add({"--block-fd", invocation.pass(Descriptor(::fcntl(gate_.read_end.get(), F_DUPFD_CLOEXEC, 0)))});
+    invocation.add(
+        {"--block-fd", invocation.pass(Descriptor(::fcntl(gate_.read_end.get(), F_DUPFD_CLOEXEC, 0)))});
 }
 
 bool Progress::read_reports() {

@@ -35,7 +35,8 @@ public:
 
     void refuse(const char* call, unsigned error, std::optional<scmp_arg_cmp> condition = {}) {
         const int number = seccomp_syscall_resolve_name(call);
-        if (number == __NR_SCMP_ERROR) throw std::runtime_error(std::string("libseccomp does not know ") + call);
+        if (number == __NR_SCMP_ERROR)
+            throw std::runtime_error(std::string("libseccomp does not know ") + call);
         check(seccomp_rule_add_array(context_.get(), SCMP_ACT_ERRNO(error), number, condition ? 1 : 0,
                                      condition ? &*condition : nullptr));
     }
@@ -73,13 +74,14 @@ std::string program(bool user_namespaces) {
     Filter filter;
     for (const scmp_datum_t request : {TIOCSTI, TIOCLINUX, TIOCSETD})
         filter.refuse("ioctl", EPERM, int_argument_is(1, request));
-    for (const char* call : {"add_key", "keyctl", "request_key", "bpf", "perf_event_open", "userfaultfd", "syslog",
-                             "open_by_handle_at", "init_module", "finit_module", "delete_module", "kexec_load",
-                             "kexec_file_load"}) {
+    for (const char* call : {"add_key", "keyctl", "request_key", "bpf", "perf_event_open", "userfaultfd",
+                             "syslog", "open_by_handle_at", "init_module", "finit_module", "delete_module",
+                             "kexec_load", "kexec_file_load"}) {
         filter.refuse(call, EPERM);
     }
     // Its operations pass no filter. With this error, libuv and others use plain calls.
-    for (const char* call : {"io_uring_setup", "io_uring_enter", "io_uring_register"}) filter.refuse(call, ENOSYS);
+    for (const char* call : {"io_uring_setup", "io_uring_enter", "io_uring_register"})
+        filter.refuse(call, ENOSYS);
     // It reaches the hypervisor from any network namespace.
     filter.refuse("socket", EPERM, int_argument_is(0, AF_VSOCK));
     if (!user_namespaces) refuse_user_namespaces(filter);

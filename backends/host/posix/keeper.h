@@ -21,7 +21,7 @@ struct Child {
     std::vector<int> inherited{};            // under their own numbers; all others above 2 are closed
     std::function<void()> prepare{};         // runs in the child, just before the program; may throw
     std::function<void()> clean_up{};        // runs once all is over, even if sbxc was killed
-    std::vector<int> needed{};  // close-on-exec descriptors that `prepare` uses
+    std::vector<int> needed{};               // close-on-exec descriptors that `prepare` uses
 };
 
 // A process between sbxc and a child. When the child ends, or sbxc does, however that happens, it kills

@@ -1,0 +1,1 @@
+sbxc_library(launch target guard scan records snapshot review)

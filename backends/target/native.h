@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/manifest/manifest.h"
+
+namespace sbxc {
+
+namespace errors {
+inline constexpr ErrorCode no_native_form{"no-native-form", Failure::refused};
+}  // namespace errors
+
+// What a manifest's bare argv or ContainerConfig lacks, a line for each. Throws if it lacks what is required.
+std::vector<std::string> shortfalls_of_native_form(const Manifest& manifest);
+
+}  // namespace sbxc

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "backends/launch/attempt.h"
+#include "cli/command.h"
+
+namespace sbxc::cli {
+
+// What exec and run share.
+class LaunchingCommand : public Command {
+public:
+    [[nodiscard]] bool launches() const final { return true; }
+    int run() final;
+
+protected:
+    void declare_launch(Flags& flags);
+    virtual int launch(Attempt& attempt) = 0;
+
+    AttemptOptions attempt_options_;
+};
+
+}  // namespace sbxc::cli

@@ -1,0 +1,179 @@
+#include "cli/pipeline.h"
+
+#include <algorithm>
+
+#include "backends/host/files.h"
+#include "cli/scanning.h"
+#include "compiler/base/format.h"
+#include "compiler/base/json.h"
+#include "compiler/plan/plan.h"
+#include "compiler/scan/user_directories.h"
+
+namespace sbxc::cli {
+namespace {
+
+std::string source_name(const std::string& name) {
+    return name == "-" ? "standard input" : name;
+}
+
+Document read_json(const std::string& name) {
+    return parse_json(host::read_input(name).bytes, source_name(name));
+}
+
+// The name of a policy file, without its folder. Those of descriptors differ from shell to shell.
+std::string policy_label(const std::string& name) {
+    if (name == "-" || name.starts_with("/dev/") || name.starts_with("/proc/")) return "policy";
+    return name.substr(name.find_last_of(host::platform() == Platform::windows ? "/\\" : "/") + 1);
+}
+
+std::optional<Path> own_home() {
+    const auto variables = host::environment();
+    const auto home = variables.find(host::platform() == Platform::windows ? "USERPROFILE" : "HOME");
+    return home == variables.end() ? std::nullopt : Path::parse(home->second, host::platform());
+}
+
+// A path from a flag, on the platform of a scan that may be another host's.
+Path path_for(const Scan& scan, const std::string& text, std::string_view flag) {
+    if (const auto absolute = Path::parse(text, scan.platform)) return *absolute;
+    const bool here = scan.platform == host::platform() && scan.workspace.contains(host::current_directory());
+    if (const auto path = (here ? host::current_directory() : scan.workspace).resolve(text, scan.home))
+        return *path;
+    throw Error(errors::usage, formatted("{} {}: not a path on {}", flag, text, name_of(scan.platform)),
+                "write it as that host would");
+}
+
+}  // namespace
+
+Pipeline::Pipeline(PipelineOptions options) : options_(std::move(options)) {
+    const int subjects =
+        (options_.text ? 1 : 0) + (options_.argv.empty() ? 0 : 1) + (options_.analysis_file ? 1 : 0);
+    if (subjects > 1) {
+        throw Error(errors::usage, "more than one subject is given",
+                    "give one of -c TEXT, -- PROGRAM ARG... and --analysis FILE");
+    }
+    const auto readers = std::ranges::count(options_.policy_files, "-") +
+                         (options_.scan_file == "-" ? 1 : 0) + (options_.analysis_file == "-" ? 1 : 0);
+    if (readers > 1)
+        throw Error(errors::usage, "standard input is named twice", "put the other inputs in files");
+}
+
+Scanner& Pipeline::scanner() {
+    if (!scanner_) scanner_ = make_scanner(!options_.no_cache);
+    return *scanner_;
+}
+
+const Scan* Pipeline::given_scan() {
+    if (!options_.scan_file) return nullptr;
+    if (!scan_) {
+        const Document document = read_json(*options_.scan_file);
+        scan_ = read_scan(document);
+    }
+    return &*scan_;
+}
+
+const Document* Pipeline::given_analysis() {
+    if (!options_.analysis_file) return nullptr;
+    if (!analysis_document_) analysis_document_ = read_json(*options_.analysis_file);
+    return &*analysis_document_;
+}
+
+const Location& Pipeline::location() {
+    if (location_) return *location_;
+    const Scan* scan = given_scan();
+    auto cwd = options_.cwd;
+    if (const Document* document = given_analysis(); document != nullptr && !cwd) {
+        const auto stated = read_analysis(*document, scan != nullptr ? scan->platform : host::platform()).cwd;
+        if (stated) cwd = stated->text();
+    }
+    if (scan == nullptr) return location_.emplace(scanner().locate(options_.workspace, cwd));
+
+    if (options_.workspace && path_for(*scan, *options_.workspace, "--workspace") != scan->workspace) {
+        throw Error(errors::usage,
+                    formatted("--workspace differs from the scan's, {}", scan->workspace.text()),
+                    "leave out --workspace, or scan that workspace");
+    }
+    return location_.emplace(scan->workspace, scan->home, path_for(*scan, cwd.value_or("."), "--cwd"));
+}
+
+const Policy& Pipeline::policy() {
+    if (policy_) return *policy_;
+    const Location& where = location();
+    const auto on_that_host = [&](const std::optional<Path>& path) {
+        return path && path->platform() == where.workspace.platform() ? path : std::nullopt;
+    };
+    PolicySources sources{{}, options_.policy_flags, options_.mcp_server, options_.policy_defaults};
+    const auto home = options_.scan_file ? own_home() : where.home;
+    if (home && !options_.no_user_policy) {
+        const Path path = user_directories(host::environment(), *home).config / "policy.yaml";
+        if (auto bytes = host::read_if_present(path.text()))
+            sources.files.push_back({path.text(), "user policy", on_that_host(path), std::move(*bytes)});
+    }
+    for (const auto& name : options_.policy_files) {
+        auto input = host::read_input(name);
+        const bool has_place = name != "-" && !name.starts_with("/dev/fd/") && !input.from_pipe;
+        sources.files.push_back(
+            {source_name(name), policy_label(name),
+             has_place ? on_that_host(host::current_directory().resolve(name)) : std::nullopt,
+             std::move(input.bytes)});
+    }
+    // Paths in flags start where they were typed, unless that is no place on the scan's host.
+    Path typed_in = where.cwd;
+    if (const Scan* scan = given_scan()) {
+        if (!options_.cwd) typed_in = path_for(*scan, ".", "--cwd");
+    } else {
+        typed_in = host::current_directory();
+    }
+    return policy_.emplace(load_policy(sources, {where.workspace, where.home, typed_in}));
+}
+
+std::optional<Path> Pipeline::shell() {
+    if (!options_.shell) return std::nullopt;
+    if (const Scan* scan = given_scan()) return path_for(*scan, *options_.shell, "--shell");
+    if (options_.shell->find_first_of("/\\") == std::string::npos) {
+        throw Error(errors::usage, formatted("--shell {}: a path is needed", *options_.shell),
+                    formatted("write --shell \"$(command -v {})\"", *options_.shell));
+    }
+    return host::current_directory().resolve(*options_.shell);
+}
+
+const Analysis& Pipeline::analysis() {
+    if (analysis_) return *analysis_;
+    const Location& where = location();
+    if (const Document* document = given_analysis())
+        return analysis_.emplace(read_analysis(*document, where.workspace.platform()));
+    Subject subject{options_.argv.empty() ? SubjectKind::shell : SubjectKind::argv,
+                    options_.text.value_or(""), options_.argv};
+    const Scan* scan = given_scan();
+    const auto chosen = shell();
+    return analysis_.emplace(analyze(
+        subject, {where.cwd, where.home, chosen || scan == nullptr ? chosen : scan->shell}, policy()));
+}
+
+const Scan& Pipeline::scan() {
+    if (given_scan() == nullptr && !scan_)
+        scan_ = scanner().scan(scan_request(analysis(), policy(), location(), shell()));
+    return *scan_;
+}
+
+Compiled Pipeline::compile() {
+    if (!options_.has_subject())
+        throw Error(errors::usage, "no command is given",
+                    "give -c TEXT, -- PROGRAM ARG... or --analysis FILE");
+    const Target usual = scan().platform == Platform::windows ? Target::mxc : Target::bwrap;
+    const TargetChoice choice{options_.target.value_or(usual),
+                              options_.mxc_version.value_or(mxc::Version::v0_7)};
+    if (options_.mxc_version && choice.target != Target::mxc)
+        throw Error(errors::usage, "--mxc-version is for the target mxc", "add --target mxc");
+    if (options_.once && options_.once->empty())
+        throw Error(errors::usage, "--once is empty", "give any token");
+
+    Plan plan = make_plan({analysis(), policy(), scan(), location().cwd, shell(), options_.once,
+                           choice.target == Target::bwrap});
+    Compiled compiled{emit_manifest(plan.sandbox, plan.summary, choice), std::move(plan.warnings)};
+    if (choice.target == usual) return compiled;
+    for (const auto& gap : compiled.manifest.emission.gaps)
+        compiled.warnings.push_back(formatted("gap `{}`: {}", gap.name, gap.detail));
+    return compiled;
+}
+
+}  // namespace sbxc::cli

@@ -1,0 +1,18 @@
+#include "cli/scanning.h"
+
+#include "backends/host/files.h"
+#include "compiler/base/format.h"
+
+namespace sbxc::cli {
+
+std::unique_ptr<Scanner> make_scanner(bool cache) {
+    ScanOptions options{cache};
+    options.progress = [](std::size_t entries) {
+        if (!host::is_terminal(host::Stream::error)) return;
+        const std::string line = entries == 0 ? "" : formatted("sbxc: scanning, {} entries so far", entries);
+        host::write(host::Stream::error, line + "\033[K\r");
+    };
+    return std::make_unique<Scanner>(host::environment(), std::move(options));
+}
+
+}  // namespace sbxc::cli
