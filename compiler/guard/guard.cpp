@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/base/error.h"
 #include "compiler/base/format.h"
 #include "compiler/base/limits.h"
 #include "compiler/guard/git_files.h"
