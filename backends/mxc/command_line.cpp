@@ -6,6 +6,7 @@
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
 #include "compiler/base/windows_arguments.h"
+#include "compiler/base/windows_path.h"
 
 namespace sbxc::mxc {
 namespace {
@@ -115,13 +116,6 @@ std::string join_command_line(std::span<const std::string> argv, Platform platfo
 
 std::vector<std::string> split_command_line(std::string_view line, Platform platform) {
     return platform == Platform::windows ? split_for_windows(line) : split_for_sh(line);
-}
-
-std::string windows_program_name(std::string_view program) {
-    std::string name = to_lower(program.substr(program.find_last_of("/\\") + 1));
-    name.erase(name.find_last_not_of(". ") + 1);
-    if (name.ends_with(".exe")) name.resize(name.size() - 4);
-    return name;
 }
 
 }  // namespace sbxc::mxc

@@ -16,7 +16,4 @@ std::string join_command_line(std::span<const std::string> argv, Platform platfo
 // The inverse. On Linux, a line of any other making comes back as `sh -c LINE`.
 std::vector<std::string> split_command_line(std::string_view line, Platform platform);
 
-// A Windows program's name in lower case, without its folder and `.exe`.
-std::string windows_program_name(std::string_view program);
-
 }  // namespace sbxc::mxc

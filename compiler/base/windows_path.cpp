@@ -131,4 +131,11 @@ std::optional<std::string> join_windows_path(std::string_view directory, std::st
     return base->text.substr(0, base->root_length) + std::string(text);
 }
 
+std::string windows_program_name(std::string_view program) {
+    std::string name = to_lower(program.substr(program.find_last_of("/\\") + 1));
+    name.erase(name.find_last_not_of(". ") + 1);
+    if (name.ends_with(".exe")) name.resize(name.size() - 4);
+    return name;
+}
+
 }  // namespace sbxc

@@ -26,4 +26,7 @@ bool is_plain_windows_name(std::string_view name);
 // Equal for names that differ only in case. Keeps the length in bytes.
 std::string fold_windows_case(std::string_view text);
 
+// A Windows program's name in lower case, without its folder and `.exe`.
+std::string windows_program_name(std::string_view program);
+
 }  // namespace sbxc
