@@ -45,7 +45,7 @@ def test_each_rule_of_the_filter(box, caller):
 
 def test_a_policy_may_allow_user_namespaces(box, caller):
     box.write("try_calls", caller, 0o755)
-    policy = box.write("../policy.yaml", "process: {user_namespaces: true}\n")
+    policy = box.write("../policy.yaml", "user_namespaces: true\n")
     seen = errors_of(box.sbxc("run", "--policy", policy, "--", "./try_calls").stdout)
     assert (seen["unshare_user"], seen["clone_user"], seen["keyctl"]) == (0, 0, errno.EPERM)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 SBXC = Path(os.environ.get("SBXC", SOURCE / "build/sbxc")).resolve()
+NOBODY = 65534
 FAKE_SECRET = "FAKE0secret0value"
 
 
@@ -61,6 +62,15 @@ class World:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def as_ordinary_user(self):
+        """Options that start sbxc without root's privileges. Root hands the world over to nobody."""
+        if os.geteuid() != 0:
+            return {}
+        program = shutil.copy(SBXC, self.root / "sbxc")
+        subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", self.root], check=True)
+        self.env.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="safe.directory", GIT_CONFIG_VALUE_0="*")
+        return {"executable": program, "user": NOBODY, "group": NOBODY, "extra_groups": []}
+
     def start(self, *arguments, **options):
         """Starts sbxc in a session of its own, with binary pipes unless `options` say otherwise."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -75,8 +85,8 @@ class World:
         assert status in (None, process.returncode), f"exit {process.returncode}, not {status}\n{out[-2000:]}{err}"
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
-    def compile(self, *arguments, status=0):
-        return json.loads(self.sbxc("compile", *arguments, status=status).stdout)
+    def compile(self, *arguments, **options):
+        return json.loads(self.sbxc("compile", *arguments, **options).stdout)
 
     def inside(self, script, *flags):
         """Runs a script where the analysis cannot see it, checks that it ran, and returns both its streams."""
