@@ -11,6 +11,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 file(GLOB platform_sources CONFIGURE_DEPENDS ${SBXC_PLATFORM}/*.cpp)
 list(FILTER sources EXCLUDE REGEX "^(posix|windows)/")
 add_executable(sbxc ${sources} ${platform_sources} ${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                      COMPILE_DEFINITIONS SBXC_VERSION="${PROJECT_VERSION}")
 get_property(libraries GLOBAL PROPERTY SBXC_LIBRARIES)
