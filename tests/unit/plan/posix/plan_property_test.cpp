@@ -33,7 +33,8 @@ struct Inputs {
 
     // Nothing if it is refused.
     [[nodiscard]] std::optional<Plan> plan() const {
-        const auto analysis = analyze({SubjectKind::shell, "make", {}}, {scan.workspace, scan.home, {}}, policy);
+        const auto analysis =
+            analyze({SubjectKind::shell, "make", {}}, {scan.workspace, scan.home, {}}, policy);
         try {
             return make_plan({analysis, policy, scan, scan.workspace});
         } catch (const Error&) {
@@ -87,50 +88,59 @@ TEST_CASE("lifting a written manifest gives back the plan") {
         RC_PRE(plan.has_value());
         const auto text = pretty_json(write_manifest(emit_manifest(plan->sandbox, plan->summary, {})));
         const Sandbox lifted = lift_checked(read_manifest(parse_json(text, "m.json")));
-        for (const auto& each : paths_inside()) RC_ASSERT(lifted.files.access(each) == plan->sandbox.files.access(each));
+        for (const auto& each : paths_inside())
+            RC_ASSERT(lifted.files.access(each) == plan->sandbox.files.access(each));
         RC_ASSERT(lifted == plan->sandbox);
     });
 }
 
 TEST_CASE("a restriction never widens a plan") {
-    check_property([] {
-        Inputs inputs = any_inputs();
-        const auto before = inputs.plan();
-        restrict_somehow(inputs);
-        const auto after = inputs.plan();
-        RC_PRE(before && after);
-        for (const auto& each : paths_inside())
-            RC_ASSERT(after->sandbox.files.access(each) <= before->sandbox.files.access(each));
-    }, 500);
+    check_property(
+        [] {
+            Inputs inputs = any_inputs();
+            const auto before = inputs.plan();
+            restrict_somehow(inputs);
+            const auto after = inputs.plan();
+            RC_PRE(before && after);
+            for (const auto& each : paths_inside())
+                RC_ASSERT(after->sandbox.files.access(each) <= before->sandbox.files.access(each));
+        },
+        500);
 }
 
 TEST_CASE("what is denied or secret is hidden under every name, and each rule has a reason") {
-    check_property([] {
-        const Inputs inputs = any_inputs();
-        const auto plan = inputs.plan();
-        RC_PRE(plan.has_value());
-        for (const auto& each : paths_inside()) {
-            const auto host = plan->sandbox.files.host_path(each);
-            if (!host) continue;
-            for (const auto& denied : inputs.policy.deny) RC_ASSERT(!path(denied.first).contains(*host));
-            for (const auto& secret : inputs.scan.survey.secrets) RC_ASSERT(!secret.first.contains(*host));
-        }
-        std::set<std::string> explained;
-        for (const auto& reason : plan->summary.reasons) explained.insert(reason.subject);
-        for (const auto& rule : plan->sandbox.files.rules()) RC_ASSERT(explained.contains(rule.first.text()));
-    }, 500);
+    check_property(
+        [] {
+            const Inputs inputs = any_inputs();
+            const auto plan = inputs.plan();
+            RC_PRE(plan.has_value());
+            for (const auto& each : paths_inside()) {
+                const auto host = plan->sandbox.files.host_path(each);
+                if (!host) continue;
+                for (const auto& denied : inputs.policy.deny) RC_ASSERT(!path(denied.first).contains(*host));
+                for (const auto& secret : inputs.scan.survey.secrets)
+                    RC_ASSERT(!secret.first.contains(*host));
+            }
+            std::set<std::string> explained;
+            for (const auto& reason : plan->summary.reasons) explained.insert(reason.subject);
+            for (const auto& rule : plan->sandbox.files.rules())
+                RC_ASSERT(explained.contains(rule.first.text()));
+        },
+        500);
 }
 
 TEST_CASE("an unchanged host is no drift") {
-    check_property([] {
-        const Inputs inputs = any_inputs();
-        const auto plan = inputs.plan();
-        RC_PRE(plan.has_value());
-        Sandbox again = plan->sandbox;
-        for (const auto& guard : apply_survey(again, inputs.scan.survey, GuardScope::all))
-            RC_ASSERT(guard.kind == Guard::Kind::anchored);
-        RC_ASSERT(again == plan->sandbox);
-    }, 500);
+    check_property(
+        [] {
+            const Inputs inputs = any_inputs();
+            const auto plan = inputs.plan();
+            RC_PRE(plan.has_value());
+            Sandbox again = plan->sandbox;
+            for (const auto& guard : apply_survey(again, inputs.scan.survey, GuardScope::all))
+                RC_ASSERT(guard.kind == Guard::Kind::anchored);
+            RC_ASSERT(again == plan->sandbox);
+        },
+        500);
 }
 
 }  // namespace
