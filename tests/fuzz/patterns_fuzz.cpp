@@ -1,0 +1,31 @@
+#include <cstdint>
+#include <stdexcept>
+
+#include "compiler/scan/git_ignore.h"
+#include "compiler/scan/glob.h"
+#include "compiler/scan/name_filter.h"
+#include "compiler/scan/pattern_match.h"
+#include "compiler/scan/secret_names.h"
+
+// The input is a glob, a newline and a name. The quick filter never turns away what the glob matches.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    const std::string text(data, data + size);
+    const std::string glob = text.substr(0, text.find('\n'));
+    const std::string name = text.substr(text.find('\n') + 1);
+    sbxc::NameFilter filter;
+    filter.add(glob);
+    if (sbxc::glob_matches_name(glob, name) && filter.candidates(name).empty())
+        throw std::logic_error("the filter missed a match");
+    if (!sbxc::glob_matches_name(sbxc::escape_glob(name), name) ||
+        sbxc::unescape_glob(sbxc::escape_glob(name)) != name)
+        throw std::logic_error("an escaped name is not itself");
+
+    for (const auto platform : {sbxc::Platform::posix, sbxc::Platform::windows}) {
+        const auto path = sbxc::Path::parse(name, platform);
+        if (path && sbxc::matching_pattern({glob}, *path) && !sbxc::matching_pattern({glob}, *path / "below"))
+            throw std::logic_error("a denied directory has a child that is not denied");
+    }
+    sbxc::ignores_directory(glob, name);
+    sbxc::certain_secret_rule(name);
+    return 0;
+}
