@@ -51,7 +51,15 @@ private:
         // An MXC executor adds system directories of its own choice, links among them.
         if (manifest_.target == Target::mxc && !is_surveyed(host) && rule.exposure == Exposure::read) return;
         const auto seen = scanner_.examine(host);
-        if (seen.target && *seen.target != host) {
+        const bool moved = seen.target && *seen.target != host;
+        const bool only_anchors = compiled.is_guard(entry) &&
+                                  compiled.access(path.parent()) == Access::write &&
+                                  rule.exposure == Exposure::write;
+        if (only_anchors) {
+            if (moved || seen.kind == FileKind::absent) drop(path);
+            return;
+        }
+        if (moved) {
             throw Error(
                 errors::drift,
                 formatted("{} now passes through a symbolic link, to {}", host.text(), seen.target->text()),

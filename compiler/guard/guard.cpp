@@ -67,8 +67,11 @@ public:
         for (Path directory : to_anchor_) {
             for (; files_.access(directory) != Access::none && anchored.insert(directory).second;
                  directory = directory.parent()) {
+                // What lies above the top of a grant is not the host's parent of it.
+                const auto rule = files_.rules().find(directory);
+                if (rule != files_.rules().end() && !files_.is_guard(*rule)) break;
                 if (files_.access(directory) != Access::write) continue;
-                if (!files_.rules().contains(directory)) show(directory, Exposure::write);
+                if (rule == files_.rules().end()) show(directory, Exposure::write);
                 changes_.push_back({Guard::Kind::anchored, directory, {}});
             }
         }
