@@ -1,1 +1,1 @@
-sbxc_library(review manifest sandbox)
+sbxc_library(review manifest scan sandbox)

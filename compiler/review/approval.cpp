@@ -1,18 +1,31 @@
 #include "compiler/review/approval.h"
 
-#include "compiler/base/format.h"
-#include "compiler/base/text.h"
+#include "compiler/review/path_entries.h"
+#include "compiler/review/risks.h"
+#include "compiler/review/settings.h"
 
 namespace sbxc {
 
 std::string describe_approval(const Summary& summary, const Sandbox& sandbox, bool colour) {
-    std::string text = formatted("  $ {}\n", printable(shell_join(sandbox.argv)));
-    const std::string_view mark = colour ? "\x1b[1;33m!\x1b[0m" : "!";
-    for (const auto& concern : summary.concerns)
-        text += formatted("{} {}\n", mark, printable(concern.message));
-    if (sandbox.network.mode != NetworkMode::none)
-        text += formatted("{} network: {}\n", mark, name_of(sandbox.network.mode));
-    return text;
+    const Reviewed reviewed = review_plan(summary, sandbox);
+    std::vector<Row> rows = concern_rows(reviewed);
+    for (const auto& entry : path_entries(reviewed)) {
+        if (entry.role == PathEntry::Role::beyond) rows.push_back(row_for(entry, reviewed.frame));
+    }
+    for (const auto& part :
+         {rule_rows(reviewed), network_rows(reviewed), environment_rows(reviewed, false)}) {
+        for (const auto& row : part) {
+            if (row.tone == Tone::beyond) rows.push_back(row);
+        }
+    }
+    for (const auto& risk : file_risks(reviewed))
+        rows.push_back({Tone::bad, "risk", risk.subject, risk.message});
+    for (const auto& text : sandbox.unmodelled) rows.push_back({Tone::bad, "unknown", text});
+    for (const auto& need : summary.needs) {
+        if (need.kind == Need::Kind::credentials) rows.push_back(need_row(need));
+    }
+    constexpr std::size_t usual_terminal = 80;
+    return as_text({{}, launched_command(sandbox).text, {{"", std::move(rows)}}}, {colour, usual_terminal});
 }
 
 }  // namespace sbxc

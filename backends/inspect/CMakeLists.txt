@@ -1,0 +1,1 @@
+sbxc_library(inspect launch target bwrap mxc records host review scan)

@@ -1,0 +1,242 @@
+#include "compiler/review/diff.h"
+
+#include <algorithm>
+
+#include "compiler/base/text.h"
+#include "compiler/manifest/limit_members.h"
+#include "compiler/review/comparison.h"
+#include "compiler/review/path_entries.h"
+#include "compiler/review/settings.h"
+
+namespace sbxc {
+namespace {
+
+using ChangeTopic = Change::Topic;
+
+// `states` go from narrow to wide.
+template <std::size_t count>
+void compare_levels(Comparison& comparison, ChangeTopic topic, const std::string& subject, std::size_t was,
+                    std::size_t is, const std::array<std::string_view, count>& states,
+                    std::string reason = {}) {
+    if (was == is) return;
+    comparison.changes.push_back({direction_of(was, is), topic, subject, std::string(states.at(was)),
+                                  std::string(states.at(is)), std::move(reason)});
+}
+
+// The sandbox holds whatever runs in it, so another command is no wider.
+void compare_commands(Comparison& comparison) {
+    const auto note = [&](const char* subject, const std::string& was, const std::string& is) {
+        if (!comparison.alignment.same_text(was, is))
+            comparison.changes.push_back({Direction::neutral, ChangeTopic::command, subject, was, is});
+    };
+    const Reviewed& before = comparison.before;
+    const Reviewed& after = comparison.after;
+    const auto was = launched_command(before.sandbox);
+    const auto is = launched_command(after.sandbox);
+    note("text", was.text, is.text);
+    note("shell", was.shell.empty() ? "none" : was.shell, is.shell.empty() ? "none" : is.shell);
+    if (!comparison.alignment.correspond(before.sandbox.cwd, after.sandbox.cwd)) {
+        comparison.changes.push_back({Direction::neutral, ChangeTopic::command, "cwd",
+                                      before.frame.label(before.sandbox.cwd),
+                                      after.frame.label(after.sandbox.cwd)});
+    }
+}
+
+// How much of the caller's value of a variable gets in: none, all but a password, or all.
+std::size_t intake(const Sandbox& sandbox, const std::string& name) {
+    if (sandbox.supplement.passed.contains(name)) return 2;
+    if (!sandbox.isolation.clean_environment && !sandbox.environment.contains(name)) return 2;
+    return sandbox.supplement.inherited.contains(name) ? 1 : 0;
+}
+
+// Values are never shown: another tool may have written a secret into its command line.
+void compare_variables(Comparison& comparison) {
+    const Sandbox& before = comparison.before.sandbox;
+    const Sandbox& after = comparison.after.sandbox;
+    std::set<std::string> names;
+    for (const auto* side : {&before, &after}) {
+        names.insert(side->supplement.passed.begin(), side->supplement.passed.end());
+        names.insert(side->supplement.inherited.begin(), side->supplement.inherited.end());
+        for (const auto& [name, value] : side->environment) names.insert(name);
+    }
+    for (const auto& name : names) {
+        const std::string reason = comparison.reason(Reason::Topic::variable, name, name);
+        if (intake(before, name) != intake(after, name)) {
+            compare_levels(comparison, ChangeTopic::variable, name, intake(before, name), intake(after, name),
+                           spellings("withheld", "inherited", "passed"), reason);
+            continue;
+        }
+        const auto was = before.environment.find(name);
+        const auto is = after.environment.find(name);
+        const bool was_set = was != before.environment.end();
+        const bool is_set = is != after.environment.end();
+        if (was_set != is_set) {
+            comparison.changes.push_back({Direction::neutral, ChangeTopic::variable, name,
+                                          was_set ? "set" : "unset", is_set ? "set" : "unset", reason});
+        } else if (is_set && !comparison.alignment.same_text(was->second, is->second)) {
+            comparison.changes.push_back(
+                {Direction::neutral, ChangeTopic::variable, name, "set", "another value", reason});
+        }
+    }
+}
+
+void compare_limits(Comparison& comparison) {
+    for (const auto& [key, member] : limit_members) {
+        const std::string name(key);
+        const auto& was = comparison.before.sandbox.supplement.limits.*member;
+        const auto& is = comparison.after.sandbox.supplement.limits.*member;
+        if (was == is) continue;
+        comparison.changes.push_back({direction_of(was.value_or(INT64_MAX), is.value_or(INT64_MAX)),
+                                      ChangeTopic::limit, name, was ? describe_limit(name, *was) : "none",
+                                      is ? describe_limit(name, *is) : "none",
+                                      comparison.reason(Reason::Topic::limit, name, name)});
+    }
+}
+
+std::size_t laxity(const Reviewed& side, Guarantee guarantee) {
+    if (!side.guarantees.contains(guarantee)) return 2;
+    return side.stated->required.contains(guarantee) ? 0 : 1;
+}
+
+void compare_guarantees(Comparison& comparison) {
+    const Reviewed& before = comparison.before;
+    const Reviewed& after = comparison.after;
+    if (before.is_foreign() || after.is_foreign()) return;  // only a manifest gives any
+    for (std::size_t index = 0; index < names_of(Guarantee{}).size(); ++index) {
+        const auto guarantee = static_cast<Guarantee>(index);
+        compare_levels(comparison, ChangeTopic::guarantee, std::string(name_of(guarantee)),
+                       laxity(before, guarantee), laxity(after, guarantee),
+                       spellings("required", "given", "not given"));
+    }
+    // The other gaps are remarks: what they describe is compared where it shows.
+    const auto note_gaps = [&](const Reviewed& of, const Reviewed& other, const char* was, const char* is) {
+        for (const auto& gap : of.gaps) {
+            if (from_name<Guarantee>(gap.name) || std::ranges::count(other.gaps, gap.name, &Gap::name) > 0)
+                continue;
+            comparison.changes.push_back({Direction::neutral, ChangeTopic::guarantee, gap.name, was, is});
+        }
+    };
+    note_gaps(before, after, "gap", "no gap");
+    note_gaps(after, before, "no gap", "gap");
+}
+
+void compare_isolation(Comparison& comparison) {
+    const Sandbox& before = comparison.before.sandbox;
+    const Sandbox& after = comparison.after.sandbox;
+    const auto compare = [&](const char* subject, bool was_safe, bool is_safe, const char* safe,
+                             const char* lax) {
+        compare_levels(comparison, ChangeTopic::isolation, subject, was_safe ? 0 : 1, is_safe ? 0 : 1,
+                       spellings(safe, lax));
+    };
+    const Isolation& was = before.isolation;
+    const Isolation& is = after.isolation;
+    compare("processes", was.processes, is.processes, "own", "shared");
+    compare("ipc", was.ipc, is.ipc, "own", "shared");
+    compare("terminal", was.session, is.session, "cut off", "shared");
+    compare("lifetime", was.dies_with_parent, is.dies_with_parent, "the caller's", "unbounded");
+    compare("privileges", was.no_capabilities, is.no_capabilities, "dropped", "kept");
+    compare("environment", was.clean_environment, is.clean_environment, "clean", "the caller's");
+    compare("desktop", !before.windows.ui, !after.windows.ui, "closed", "open");
+    compare("access lists", !before.windows.dacl_mutation, !after.windows.dacl_mutation, "untouched",
+            "may be edited");
+    compare("launches", before.supplement.once.has_value(), after.supplement.once.has_value(), "one",
+            "any number");
+    const auto filter_level = [](const Sandbox& sandbox) -> std::size_t {
+        if (!sandbox.supplement.syscall_filter) return 2;
+        return sandbox.supplement.syscall_filter->user_namespaces ? 1 : 0;
+    };
+    compare_levels(comparison, ChangeTopic::isolation, "system calls", filter_level(before),
+                   filter_level(after),
+                   spellings("filtered", "filtered, but for user namespaces", "unfiltered"));
+}
+
+void compare_audit_logs(Comparison& comparison) {
+    const auto& was = comparison.before.sandbox.supplement.audit_log;
+    const auto& is = comparison.after.sandbox.supplement.audit_log;
+    if (was && is && comparison.alignment.correspond(*was, *is)) return;
+    if (was) {
+        comparison.changes.push_back({Direction::widened, ChangeTopic::manifest, "audit log",
+                                      comparison.before.frame.label(*was), "none"});
+    }
+    if (is) {
+        comparison.changes.push_back({Direction::narrowed, ChangeTopic::manifest, "audit log", "none",
+                                      comparison.after.frame.label(*is)});
+    }
+}
+
+// One that goes may have been a restriction, and their order may matter.
+void compare_unmodelled(Comparison& comparison) {
+    const auto& before = comparison.before.sandbox.unmodelled;
+    const auto& after = comparison.after.sandbox.unmodelled;
+    const auto same = [&](const std::string& was, const std::string& is) {
+        return comparison.alignment.same_text(was, is);
+    };
+    if (std::ranges::equal(before, after, same)) return;
+    const std::size_t known = comparison.changes.size();
+    for (const auto& was : before) {
+        if (std::ranges::none_of(after, [&](const std::string& is) { return same(was, is); }))
+            comparison.changes.push_back(
+                {Direction::widened, ChangeTopic::unknown, was, "present", "absent"});
+    }
+    for (const auto& is : after) {
+        if (std::ranges::none_of(before, [&](const std::string& was) { return same(was, is); }))
+            comparison.changes.push_back({Direction::widened, ChangeTopic::unknown, is, "absent", "present"});
+    }
+    if (comparison.changes.size() == known)
+        comparison.changes.push_back({Direction::widened, ChangeTopic::unknown,
+                                      "options that are not modelled", "one order", "another"});
+}
+
+// To stop asking is a widening, unless the reason for asking may have gone: the command, or a grant.
+void compare_decisions(Comparison& comparison) {
+    if (comparison.before.is_foreign() || comparison.after.is_foreign()) return;
+    const Decision was = comparison.before.stated->decision;
+    const Decision is = comparison.after.stated->decision;
+    if (was == is) return;
+    const Direction direction = direction_of(is, was);
+    const bool follows = std::ranges::any_of(comparison.changes, [direction](const Change& change) {
+        return change.direction == Direction::neutral
+                   ? change.topic == ChangeTopic::command && change.subject == "text"
+                   : change.direction != direction &&
+                         (change.topic == ChangeTopic::path || change.topic == ChangeTopic::network);
+    });
+    comparison.changes.push_back({follows ? Direction::neutral : direction, ChangeTopic::manifest, "decision",
+                                  std::string(name_of(was)), std::string(name_of(is))});
+}
+
+}  // namespace
+
+std::string Comparison::reason(Reason::Topic topic, const std::string& old_subject,
+                               const std::string& new_subject) const {
+    std::string text = remark_on(after.reason(topic, new_subject)).text();
+    if (!text.empty()) return text;
+    text = remark_on(before.reason(topic, old_subject)).text();
+    return text.empty() ? text : "was " + text;
+}
+
+Changes diff(const Reviewed& before, const Reviewed& after) {
+    Comparison comparison{before, after, Alignment(before, after)};
+    for (const auto compare : {compare_commands, compare_files, compare_surveys, compare_networks,
+                               compare_variables, compare_limits, compare_guarantees, compare_isolation,
+                               compare_audit_logs, compare_unmodelled, compare_decisions}) {
+        compare(comparison);
+    }
+    Changes changes = std::move(comparison.changes);
+    if (before.target != after.target) {
+        changes.push_back({Direction::neutral, ChangeTopic::manifest, "target",
+                           std::string(name_of(before.target)), std::string(name_of(after.target))});
+    }
+    std::ranges::sort(changes);
+    changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
+    return changes;
+}
+
+bool widens(const Changes& changes) {
+    return std::ranges::count(changes, Direction::widened, &Change::direction) > 0;
+}
+
+bool fails(const Changes& changes, FailOn threshold) {
+    return threshold == FailOn::widening ? widens(changes) : !changes.empty();
+}
+
+}  // namespace sbxc

@@ -1,0 +1,65 @@
+// Another tool's command line or config: it is refused, or explained in inert text, and equals itself.
+#include <cstdint>
+#include <stdexcept>
+
+#include "backends/inspect/input.h"
+#include "compiler/base/error.h"
+#include "compiler/base/json.h"
+#include "compiler/base/text.h"
+#include "compiler/review/agent_guide.h"
+#include "compiler/review/claude_settings.h"
+#include "compiler/review/diff.h"
+#include "compiler/review/explanation.h"
+#include "compiler/review/path_answer.h"
+
+namespace sbxc {
+namespace {
+
+void insist_inert(const std::string& output) {
+    for (const auto line : split(output, '\n')) {
+        if (printable(line) != line) throw std::logic_error("live text in the output");
+    }
+}
+
+void review_alone(const Reviewed& reviewed) {
+    insist_inert(as_text(explain(reviewed, false), {}));
+    insist_inert(as_markdown(explain(reviewed, true)));
+    insist_inert(pretty_json(explanation_as_data(reviewed)));
+    insist_inert(pretty_json(claude_settings(reviewed).document));
+    insist_inert(agent_guide(reviewed));
+    const auto answer =
+        answer_for_path(reviewed, reviewed.sandbox.cwd, [](const Path&) { return std::nullopt; });
+    insist_inert(as_text(path_answer_page(answer, reviewed.frame), {}));
+    if (!diff(reviewed, reviewed).empty()) throw std::logic_error("a sandbox differs from itself");
+}
+
+void review_pair(const Reviewed& before, const Reviewed& after) {
+    const Changes changes = diff(before, after);
+    insist_inert(as_markdown(diff_page(before, after, changes)));
+    if (before.frame.workspace != after.frame.workspace || before.frame.home != after.frame.home) return;
+    for (const auto* side : {&before, &after}) {
+        for (const auto& [path, rule] : side->sandbox.files.rules()) {
+            const bool gains = before.sandbox.files.access(path) < after.sandbox.files.access(path);
+            if (gains && !widens(changes)) throw std::logic_error("a gain is no widening");
+        }
+    }
+}
+
+}  // namespace
+}  // namespace sbxc
+
+// A form feed parts two inputs, which are then compared.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    const std::string text(data, data + size);
+    std::vector<sbxc::Reviewed> sides;
+    try {
+        for (const auto part : sbxc::split(text, '\f'))
+            sides.push_back(sbxc::review_document(sbxc::parse_json(part, "in")));
+    } catch (const sbxc::Error& error) {
+        if (error.code().name == sbxc::errors::internal.name) throw;
+        return 0;
+    }
+    sbxc::review_alone(sides.back());
+    sbxc::review_pair(sides.front(), sides.back());
+    return 0;
+}
