@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/host/launch.h"
+#include "backends/mxc/launch_paths.h"
 #include "compiler/base/format.h"
 #include "compiler/guard/git_files.h"
 #include "compiler/guard/guard.h"
@@ -10,15 +11,22 @@
 namespace sbxc {
 namespace {
 
+// Windows protects nothing, so a manifest promises it there only while there is nothing to protect.
 GuardScope scope_of(const Manifest& manifest) {
-    return manifest.summary.workspace.platform() == Platform::posix ? GuardScope::all
-                                                                    : GuardScope::masks_only;
+    const bool protects = manifest.summary.workspace.platform() == Platform::posix ||
+                          manifest.guarantees.contains(Guarantee::protected_paths);
+    return protects ? GuardScope::all : GuardScope::masks_only;
 }
 
 class DriftCheck {
 public:
     DriftCheck(Sandbox& sandbox, const Manifest& manifest, Scanner& scanner)
-        : sandbox_(sandbox), manifest_(manifest), scanner_(scanner) {}
+        : sandbox_(sandbox), manifest_(manifest), scanner_(scanner) {
+        if (manifest.target != Target::mxc) return;
+        const Document config{manifest.source, manifest.emission.native};
+        listed_ = mxc::PathLists::read(Field(config), sandbox.platform);
+        lasting_ = mxc::lasting_directories(sandbox, manifest.summary.workspace);
+    }
 
     std::vector<std::string> follow(std::vector<std::string>& warnings) {
         const FileView compiled = sandbox_.files;
@@ -49,7 +57,7 @@ private:
         const auto& [path, rule] = entry;
         const Path host = rule.source.value_or(path);
         // An MXC executor adds system directories of its own choice, links among them.
-        if (manifest_.target == Target::mxc && !is_surveyed(host) && rule.exposure == Exposure::read) return;
+        if (listed_ && !listed_->entries().contains(host)) return;
         const auto seen = scanner_.examine(host);
         const bool moved = seen.target && *seen.target != host;
         const bool only_anchors = compiled.is_guard(entry) &&
@@ -65,7 +73,7 @@ private:
                 formatted("{} now passes through a symbolic link, to {}", host.text(), seen.target->text()),
                 "remove the link, or compile again if it belongs there");
         }
-        const bool made_at_launch = rule.source && !compiled.is_guard(entry);
+        const bool made_at_launch = (rule.source && !compiled.is_guard(entry)) || lasting_.contains(path);
         if (seen.kind != FileKind::absent || made_at_launch || sandbox_.supplement.pins.contains(path))
             return;
         if (host == manifest_.summary.workspace) {
@@ -108,7 +116,9 @@ private:
                 changes_.push_back(formatted("{} is now hidden ({})", path, guard.rule));
                 break;
             case Guard::Kind::read_only:
-                changes_.push_back(formatted("{} is now read-only ({})", path, guard.rule));
+                changes_.push_back(
+                    formatted("{} {} read-only ({})", path,
+                              sandbox_.platform == Platform::posix ? "is now" : "should now be", guard.rule));
                 break;
             case Guard::Kind::renewed:
                 changes_.push_back(formatted("{} has changed, and is shown without its credentials", path));
@@ -120,6 +130,8 @@ private:
     Sandbox& sandbox_;
     const Manifest& manifest_;
     Scanner& scanner_;
+    std::optional<mxc::PathLists> listed_;  // of an MXC config
+    std::set<Path> lasting_;
     std::map<Path, Secret> moved_secrets_;
     std::vector<std::string> changes_;
 };

@@ -4,6 +4,18 @@
 
 namespace sbxc::mxc {
 
+std::set<Path> lasting_directories(const Sandbox& lifted, const Path& workspace) {
+    std::set<Path> lasting;
+    for (const auto& [name, value] : lifted.environment) {
+        if (name != "HOME" && name != "TMPDIR" && name != "TEMP") continue;
+        const auto path = Path::parse(value, lifted.platform);
+        const auto* entry = path && !workspace.contains(*path) ? lifted.files.governing(*path) : nullptr;
+        if (entry != nullptr && entry->first == *path && entry->second.exposure == Exposure::write)
+            lasting.insert(*path);
+    }
+    return lasting;
+}
+
 PathLists paths_after_drift(const Document& config, const Sandbox& now,
                             const std::function<bool(const Path&)>& exists) {
     const FileView before = lift(config, {}).files;

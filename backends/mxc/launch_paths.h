@@ -7,6 +7,9 @@
 
 namespace sbxc::mxc {
 
+// The writable grants that stand for a lasting home or temp. A launch makes those that are missing.
+std::set<Path> lasting_directories(const Sandbox& lifted, const Path& workspace);
+
 // The verified config's paths, narrowed as `now` is narrower than that config's lift. It never widens.
 // An executor fails on a denied path that is missing, or creates it, so those in a grant are left out.
 PathLists paths_after_drift(const Document& config, const Sandbox& now,

@@ -65,6 +65,29 @@ void make_scratch_directories(const FileView& files, Lowered& lowered) {
     }
 }
 
+// The launch can write a file only where nothing of the host is shown.
+void place_generated_files(const Sandbox& sandbox, Lowered& lowered) {
+    std::vector<Path> denied;
+    std::vector<Path> lost;
+    for (const auto& [path, file] : sandbox.supplement.generated) {
+        if (sandbox.files.host_path(path.parent()) && !sandbox.files.host_path(path)) {
+            denied.push_back(path);  // the plan's mask below the copy stays
+        } else if (sandbox.files.host_path(path) || lowered.paths.entries().contains(path)) {
+            lost.push_back(path);
+        } else {
+            lowered.generated.emplace(path, file);
+        }
+    }
+    const auto note = [&lowered](const std::vector<Path>& paths, std::string_view outcome) {
+        if (paths.empty()) return;
+        lowered.gaps.insert(
+            {"generated-files",
+             formatted("MXC cannot put a generated copy in the place of {}{}", some_of(paths), outcome)});
+    };
+    note(denied, ", and denies it instead");
+    note(lost, "");
+}
+
 // The executor starts the command through sh, and dash passes on no variable that it could not expand.
 void note_lost_variables(const Sandbox& sandbox, Lowered& lowered) {
     std::set<std::string> names = sandbox.supplement.passed;

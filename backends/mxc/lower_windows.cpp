@@ -52,6 +52,15 @@ void settle_variables(Lowered& lowered, const Path& home) {
     lowered.environment = std::move(kept);
 }
 
+// With no private home to start in, a command that sees no workspace starts where every container may read.
+void settle_directory(const Sandbox& sandbox, Lowered& lowered) {
+    if (sandbox.files.access(sandbox.cwd) != Access::none) return;
+    for (const auto& [name, value] : lowered.environment) {
+        const auto windows = Path::parse(value, Platform::windows);
+        if (windows && fold_windows_case(name) == "SYSTEMROOT") lowered.cwd = *windows / "System32";
+    }
+}
+
 void check_program(const Sandbox& sandbox, Lowered& lowered) {
     if (sandbox.argv.empty()) return;
     const auto name = windows_program_name(sandbox.argv[0]);
@@ -82,6 +91,8 @@ void note_windows_gaps(const Sandbox& sandbox, Lowered& lowered) {
         gaps.insert(
             {"host-loopback", "a container reaches the internet, but not the host or its local network"});
     }
+    if (!sandbox.environment.contains("HOME"))
+        gaps.insert({"private-home", "there is none, unless --home names one"});
     if (sandbox.windows.ui) gaps.insert({"ui", "the command may open windows"});
     if (sandbox.windows.dacl_mutation) gaps.insert({"acl-edits", "MXC may edit the host's ACLs for the run"});
 }
@@ -90,9 +101,9 @@ void note_windows_gaps(const Sandbox& sandbox, Lowered& lowered) {
 
 Lowered lower_for_windows(const Sandbox& sandbox, const Path& home) {
     Lowered lowered = under_host_names(sandbox);
-    place_generated_files(sandbox, lowered);
     drop_overlaps(lowered);
     settle_variables(lowered, home);
+    settle_directory(sandbox, lowered);
     check_program(sandbox, lowered);
     note_windows_gaps(sandbox, lowered);
     return lowered;

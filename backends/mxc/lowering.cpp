@@ -16,6 +16,14 @@ Path host_name_of(const FileView& files, const FileView::Entry& entry) {
     return *shown->second.source / entry.first.below(shown->first);
 }
 
+// In a lasting home, the directories on the way to another grant exist only as its mount point's parents.
+bool only_leads_to_grant(const FileView& files, const FileView::Entry& entry) {
+    if (!entry.second.source || entry.second.exposure != Exposure::write || !files.is_guard(entry))
+        return false;
+    return std::ranges::any_of(files.paths_below(entry.first),
+                               [&files](const Path& path) { return files.host_path(path) == path; });
+}
+
 }  // namespace
 
 Lowered under_host_names(const Sandbox& sandbox) {
@@ -28,6 +36,7 @@ Lowered under_host_names(const Sandbox& sandbox) {
             throw Error(errors::mxc_unsupported, formatted("MXC cannot grant the device {}", path.text()),
                         "leave the device out, or use --target bwrap");
         }
+        if (only_leads_to_grant(files, entry)) continue;
         const auto* above = files.governing_above(path);
         const bool covers_host =
             rule.exposure == Exposure::scratch && above != nullptr && above->second.shows_host();
@@ -50,31 +59,6 @@ Lowered under_host_names(const Sandbox& sandbox) {
                                    "such as HOME and TMPDIR lead there",
                                    some_of(moved))});
     return lowered;
-}
-
-void place_generated_files(const Sandbox& sandbox, Lowered& lowered) {
-    std::vector<Path> denied;
-    std::vector<Path> lost;
-    for (const auto& [path, file] : sandbox.supplement.generated) {
-        const auto host = sandbox.files.host_path(path);
-        const auto holds_it = [&inside = path](const Path& tree) { return tree.contains(inside); };
-        if (host == path && std::ranges::any_of(sandbox.supplement.survey.trees, holds_it)) {
-            lowered.paths.add(path, Access::none);
-            denied.push_back(path);
-        } else if (host || lowered.paths.entries().contains(path) || sandbox.platform == Platform::windows) {
-            lost.push_back(path);
-        } else {
-            lowered.generated.emplace(path, file);
-        }
-    }
-    const auto note = [&lowered](const std::vector<Path>& paths, std::string_view outcome) {
-        if (paths.empty()) return;
-        lowered.gaps.insert(
-            {"generated-files",
-             formatted("MXC cannot put a generated copy in the place of {}{}", some_of(paths), outcome)});
-    };
-    note(denied, ", and denies it instead");
-    note(lost, "");
 }
 
 std::string some_of(const std::vector<Path>& paths) {

@@ -26,10 +26,6 @@ Lowered lower_for_windows(const Sandbox& sandbox, const Path& home);
 // Lists the grants and masks under the host's names, and points the cwd and variables at those.
 Lowered under_host_names(const Sandbox& sandbox);
 
-// A launch can write a file only where nothing of the host is shown. In a granted tree a generated file
-// stands in for one that holds a credential, so that one is denied instead.
-void place_generated_files(const Sandbox& sandbox, Lowered& lowered);
-
 // "a", "a and b" or "a, b and 3 more", for a gap's text.
 std::string some_of(const std::vector<Path>& paths);
 

@@ -82,7 +82,8 @@ WxcAnswer read_wxc_answer(const Document& document) {
 
 std::optional<Error> wxc_shortfall(const WxcAnswer& answer, const WxcNeeds& needs) {
     if (auto refusal = tier_shortfall(answer, needs)) return refusal;
-    if (!answer.unblocked.empty()) {
+    // With the UI locked, a process makes no window calls at all, so consent to the lesser tier covers this.
+    if (!answer.unblocked.empty() && (!needs.may_edit_acls || needs.opens_windows)) {
         return Error(errors::mxc_unenforced, "this Windows cannot block " + join(answer.unblocked, ", "),
                      "update Windows: MXC needs build 26100 or later");
     }

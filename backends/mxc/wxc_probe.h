@@ -25,6 +25,7 @@ WxcAnswer read_wxc_answer(const Document& document);
 struct WxcNeeds {
     bool may_edit_acls = false;
     std::vector<Path> denied{};
+    bool opens_windows = false;
 };
 
 // The refusal, if this host would not enforce a config with these needs.

@@ -106,12 +106,15 @@ std::optional<int> terminal_stream(const host::Supervised& supervised) {
 
 Outcome launch(const Value& config, const LaunchRequest& request) {
     if (request.sandbox.platform != Platform::posix) {
-        throw Error(errors::launch_failed, "this manifest is for Windows", "launch it there, with sbxc.exe");
+        throw Error(errors::sandbox_unavailable, "the config is for Windows",
+                    "launch it there, with sbxc.exe");
     }
     const LxcExec executor{host::ExecutorSearch(request)};
     check_executor(executor, config, request);
 
     const Document verified{"launch.config", config};
+    for (const auto& lasting : lasting_directories(request.sandbox, request.workspace))
+        host::make_private_directories(lasting);
     const PathLists paths = paths_after_drift(verified, request.sandbox, may_exist);
     host::Supervised supervised;
     StartListener listener;

@@ -103,13 +103,23 @@ std::set<Gap> try_executor(const LxcExec& executor, const Value& model, bool iso
         script += formatted("({}) 2>/dev/null && echo 'holds {}.'\n", all[index].test, index);
     }
     Value config = model;
-    config.set("filesystem", ground.lay_out().write());
     config.set("process", Value::object({{"commandLine", script + "echo 'trial over.'"},
                                          {"cwd", ground.root()},
                                          {"env", Value::array_of(std::array{"PATH=/usr/bin:/bin"})}}));
-    auto invocation = executor.invoke(config);
-    invocation.child.clean_up = [&ground] { host::remove_tree(ground.root()); };
-    const auto answer = host::capture(invocation.child);
+    const auto run_with = [&](const PathLists& lists) {
+        config.set("filesystem", lists.write());
+        auto invocation = executor.invoke(config);
+        // If sbxc is killed, its keeper is the last that can clean up.
+        invocation.child.clean_up = [&ground] { host::remove_tree(ground.root()); };
+        return host::capture(invocation.child);
+    };
+    auto answer = run_with(ground.lay_out());
+    if (!contains(answer.output, "trial over.\n")) {
+        // 0.7.0 does not start with a denied file. Without one, it shows what else it lacks.
+        auto lists = ground.lay_out();
+        lists.erase(ground.root() / "rw/masked");
+        answer = run_with(lists);
+    }
     if (!contains(answer.output, "trial over.\n")) throw trial_refused(executor, config, answer.output);
 
     std::set<Gap> broken;

@@ -74,7 +74,7 @@ Value filled_config(const Document& verified, const LaunchRequest& request, Path
 }
 
 WxcNeeds needs_of(const Sandbox& sandbox, const PathLists& paths) {
-    WxcNeeds needs{sandbox.windows.dacl_mutation};
+    WxcNeeds needs{.may_edit_acls = sandbox.windows.dacl_mutation, .opens_windows = sandbox.windows.ui};
     for (const auto& [path, access] : paths.entries()) {
         if (access == Access::none) needs.denied.push_back(path);
     }
@@ -119,10 +119,12 @@ Outcome run_watched(const WxcExec& executor, const RunFiles& files, const Sandbo
 Outcome launch(const Value& config, const LaunchRequest& request) {
     const Sandbox& sandbox = request.sandbox;
     if (sandbox.platform != Platform::windows) {
-        throw Error(errors::launch_failed, "this manifest is for Linux", "launch it there");
+        throw Error(errors::sandbox_unavailable, "the config is for Linux", "launch it there");
     }
     const WxcExec executor{host::ExecutorSearch(request)};
     const Document verified{"launch.config", config};
+    for (const auto& lasting : lasting_directories(request.sandbox, request.workspace))
+        host::make_private_directories(lasting);
     const PathLists paths = enforceable_paths(verified, request);
 
     const Path runs = user_directories(request.host_environment, request.home).state / "runs";
@@ -133,6 +135,7 @@ Outcome launch(const Value& config, const LaunchRequest& request) {
     const WxcAnswer answer = executor.probe(files.config());
     if (const auto refusal = wxc_shortfall(answer, needs_of(sandbox, paths))) throw Error(*refusal);
     for (const auto& warning : answer.warnings) request.note("wxc-exec.exe: " + warning);
+    if (!answer.unblocked.empty()) request.note("this Windows cannot block " + join(answer.unblocked, ", "));
     if (const auto outcome = unstartable(sandbox)) return *outcome;
     return run_watched(executor, files, sandbox);
 }

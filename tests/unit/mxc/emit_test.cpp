@@ -77,16 +77,14 @@ TEST_CASE("what MXC would take and not enforce gets refused") {
 }
 
 TEST_CASE("a file whose cleaned copy cannot be shown is denied") {
-    for (const char* workspace : {"/w", "C:/w"}) {
-        auto sandbox = sandbox_in(workspace);
-        const Path config = sandbox.cwd / ".git/config";
-        sandbox.supplement.survey.trees = {sandbox.cwd};
-        sandbox.supplement.generated[config] = {"[core]\n"};
-        const auto emission = emitted(sandbox);
-        CHECK(lifted(emission).files.access(config) == Access::none);
-        CHECK(emission.supplement.generated.empty());
-        CHECK(has_gap(emission, "generated-files"));
-    }
+    auto sandbox = sandbox_in("/w");
+    const Path config = sandbox.cwd / ".git/config";
+    sandbox.files.set(config, {Exposure::hidden_file});
+    sandbox.supplement.generated[config] = {"[core]\n"};
+    const auto emission = emitted(sandbox);
+    CHECK(lifted(emission).files.access(config) == Access::none);
+    CHECK(emission.supplement.generated.empty());
+    CHECK(has_gap(emission, "generated-files"));
 }
 
 TEST_CASE("Windows gets its required variables once, and nothing loosened unasked") {

@@ -39,13 +39,14 @@ TEST_CASE("only the native tier counts, unless the policy consents to ACL edits"
     CHECK(contains(verdict(augmented, {}), "editing ACLs"));
 }
 
-TEST_CASE("each of the ten UI restrictions is needed") {
+TEST_CASE("each of the ten UI restrictions is needed, unless the policy consents and the UI is locked") {
     const auto whole = probe_answer("base-container", true);
     for (const auto& restriction : whole.find("probes")->find("uiCapabilities")->members()) {
         auto answer = whole;
         Value& ui = *answer.find("probes")->find("uiCapabilities");
         ui.set(restriction.key, false);
-        CHECK(contains(verdict(answer, {true}), restriction.key.substr(8)));
+        CHECK(verdict(answer, {true}) == "enforced");
+        CHECK(contains(verdict(answer, {true, {}, true}), restriction.key.substr(8)));
         ui.erase(restriction.key);
         CHECK(contains(verdict(answer, {}), restriction.key.substr(8)));
     }

@@ -1,0 +1,4 @@
+# The baseline: secrets are denied, and git is read-only inside the writable workspace.
+command: make test
+scan: ../mxc-linux.scan.json
+target: mxc

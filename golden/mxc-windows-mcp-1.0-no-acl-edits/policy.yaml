@@ -1,0 +1,1 @@
+windows: {dacl_mutation: true}

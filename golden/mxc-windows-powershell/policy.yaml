@@ -1,0 +1,1 @@
+windows: {ui: true}
