@@ -62,6 +62,9 @@ void settle_secrets(const Policy& policy, const Scan& scan, Survey& survey) {
 }
 
 void settle_protected(const Policy& policy, const Scan& scan, Survey& survey) {
+    // The scan may have been made under another policy.
+    std::erase_if(survey.protected_paths,
+                  [](const auto& entry) { return entry.second.rule == "policy" && !entry.second.redacted; });
     for (const auto& [path, origin] : policy.protect) {
         const auto seen = look_up(scan, path, origin);
         if (seen.kind != FileKind::absent) survey.protected_paths.try_emplace(seen.path, seen.kind, "policy");

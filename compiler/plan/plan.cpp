@@ -93,8 +93,14 @@ void plan_supplement(const PlanRequest& request, Plan& plan) {
     supplement.once = request.once;
     supplement.audit_log = policy.audit_log.value;
 
-    for (const auto& [pattern, origin] : policy.deny) supplement.survey.deny.insert(pattern);
-    for (const auto& [pattern, origin] : policy.reveal) supplement.survey.reveal.insert(pattern);
+    const auto copy = [&plan](std::set<std::string>& patterns, const std::map<std::string, Origin>& stated) {
+        for (const auto& [pattern, origin] : stated) {
+            patterns.insert(pattern);
+            plan.summary.reasons.insert({Reason::Topic::path, pattern, Reason::Source::policy, origin});
+        }
+    };
+    copy(supplement.survey.deny, policy.deny);
+    copy(supplement.survey.reveal, policy.reveal);
     const auto git = git_level(request.analysis, policy);
     supplement.survey.git = git.value;
     if (!git.origin.empty())
