@@ -69,7 +69,7 @@ Result check_case(const Case& inputs, bool update, const Compiler& compiler) {
     }
     result.changes.insert(result.changes.end(), unseen.begin(), unseen.end());
     if (result.changes.empty()) result.changes = {first_textual_difference(*expected, *actual)};
-    std::ranges::sort(result.changes);
+    sort_changes(result.changes);
 
     result.state = Result::State::differs;
     if (!unseen.empty()) {

@@ -33,6 +33,7 @@ Path path_as_typed(const Reviewed& reviewed, const std::string& typed) {
                              here.platform() == reviewed.sandbox.platform;
     Path start = callers_cwd ? frame.workspace.value_or(here) : reviewed.sandbox.cwd;
     if (frame.in_workspace(here)) start = here;
+    if (start.platform() != reviewed.sandbox.platform) start = *Path::parse("C:\\", Platform::windows);
     const auto path = frame.home ? start.resolve(typed, *frame.home) : start.resolve(typed);
     if (typed.empty() || !path) {
         throw Error(errors::usage,

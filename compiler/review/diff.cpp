@@ -7,6 +7,7 @@
 #include "compiler/review/comparison.h"
 #include "compiler/review/path_entries.h"
 #include "compiler/review/settings.h"
+#include "compiler/scan/variable_filter.h"
 
 namespace sbxc {
 namespace {
@@ -16,11 +17,10 @@ using ChangeTopic = Change::Topic;
 // `states` go from narrow to wide.
 template <std::size_t count>
 void compare_levels(Comparison& comparison, ChangeTopic topic, const std::string& subject, std::size_t was,
-                    std::size_t is, const std::array<std::string_view, count>& states,
-                    std::string reason = {}) {
+                    std::size_t is, const std::array<std::string_view, count>& states) {
     if (was == is) return;
-    comparison.changes.push_back({direction_of(was, is), topic, subject, std::string(states.at(was)),
-                                  std::string(states.at(is)), std::move(reason)});
+    comparison.changes.push_back(
+        {direction_of(was, is), topic, subject, std::string(states.at(was)), std::string(states.at(is))});
 }
 
 // The sandbox holds whatever runs in it, so another command is no wider.
@@ -49,35 +49,52 @@ std::size_t intake(const Sandbox& sandbox, const std::string& name) {
     return sandbox.supplement.inherited.contains(name) ? 1 : 0;
 }
 
+std::string_view state_of_variable(const Sandbox& sandbox, const std::string& name) {
+    constexpr auto states = spellings("unset", "inherited", "passed");
+    const std::size_t level = intake(sandbox, name);
+    return level == 0 && sandbox.environment.contains(name) ? "set" : states.at(level);
+}
+
 // Values are never shown: another tool may have written a secret into its command line.
-void compare_variables(Comparison& comparison) {
+void compare_variable(Comparison& comparison, const std::string& name) {
     const Sandbox& before = comparison.before.sandbox;
     const Sandbox& after = comparison.after.sandbox;
+    Change change{Direction::neutral,
+                  ChangeTopic::variable,
+                  name,
+                  std::string(state_of_variable(before, name)),
+                  std::string(state_of_variable(after, name)),
+                  comparison.reason(Reason::Topic::variable, name, name)};
+    const std::size_t was = intake(before, name);
+    const std::size_t is = intake(after, name);
+    if (was != is) {
+        const Isolation& wider = was < is ? after.isolation : before.isolation;
+        const bool told_for_all = !wider.clean_environment &&
+                                  before.isolation.clean_environment != after.isolation.clean_environment;
+        if (told_for_all) return;
+        const bool only_overridden = std::max(was, is) == 1 &&
+                                     (change.before == "set" || change.after == "set") &&
+                                     is_harmless_variable(name, {});
+        if (!only_overridden) change.direction = direction_of(was, is);
+    } else if (change.before == change.after) {
+        const auto value_in = [&name](const Sandbox& side) {
+            const auto found = side.environment.find(name);
+            return found == side.environment.end() ? std::string() : '=' + found->second;
+        };
+        if (comparison.alignment.same_text(value_in(before), value_in(after))) return;
+        change.after = "another value";
+    }
+    comparison.changes.push_back(std::move(change));
+}
+
+void compare_variables(Comparison& comparison) {
     std::set<std::string> names;
-    for (const auto* side : {&before, &after}) {
+    for (const auto* side : {&comparison.before.sandbox, &comparison.after.sandbox}) {
         names.insert(side->supplement.passed.begin(), side->supplement.passed.end());
         names.insert(side->supplement.inherited.begin(), side->supplement.inherited.end());
         for (const auto& [name, value] : side->environment) names.insert(name);
     }
-    for (const auto& name : names) {
-        const std::string reason = comparison.reason(Reason::Topic::variable, name, name);
-        if (intake(before, name) != intake(after, name)) {
-            compare_levels(comparison, ChangeTopic::variable, name, intake(before, name), intake(after, name),
-                           spellings("withheld", "inherited", "passed"), reason);
-            continue;
-        }
-        const auto was = before.environment.find(name);
-        const auto is = after.environment.find(name);
-        const bool was_set = was != before.environment.end();
-        const bool is_set = is != after.environment.end();
-        if (was_set != is_set) {
-            comparison.changes.push_back({Direction::neutral, ChangeTopic::variable, name,
-                                          was_set ? "set" : "unset", is_set ? "set" : "unset", reason});
-        } else if (is_set && !comparison.alignment.same_text(was->second, is->second)) {
-            comparison.changes.push_back(
-                {Direction::neutral, ChangeTopic::variable, name, "set", "another value", reason});
-        }
-    }
+    for (const auto& name : names) compare_variable(comparison, name);
 }
 
 void compare_limits(Comparison& comparison) {
@@ -215,6 +232,14 @@ std::string Comparison::reason(Reason::Topic topic, const std::string& old_subje
 }
 
 Changes diff(const Reviewed& before, const Reviewed& after) {
+    // These stop compiling when the model gains a member, so that none goes uncompared.
+    [[maybe_unused]] const auto& [platform, argv, cwd, files, network, environment, isolation, windows,
+                                  supplement, unmodelled] = before.sandbox;
+    [[maybe_unused]] const auto& [passed, inherited, generated, filter, limits, pins, survey, once,
+                                  audit_log] = supplement;
+    [[maybe_unused]] const auto& [trees, deny, reveal, protect, git] = survey;
+    [[maybe_unused]] const auto& [mode, hosts, addresses, ports, published, sockets] = network;
+
     Comparison comparison{before, after, Alignment(before, after)};
     for (const auto compare : {compare_commands, compare_files, compare_surveys, compare_networks,
                                compare_variables, compare_limits, compare_guarantees, compare_isolation,
@@ -226,9 +251,15 @@ Changes diff(const Reviewed& before, const Reviewed& after) {
         changes.push_back({Direction::neutral, ChangeTopic::manifest, "target",
                            std::string(name_of(before.target)), std::string(name_of(after.target))});
     }
-    std::ranges::sort(changes);
-    changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
+    std::set<Change> seen;
+    std::erase_if(changes, [&seen](const Change& change) { return !seen.insert(change).second; });
+    sort_changes(changes);
     return changes;
+}
+
+void sort_changes(Changes& changes) {
+    std::ranges::stable_sort(changes, {},
+                             [](const Change& change) { return std::pair(change.direction, change.topic); });
 }
 
 bool widens(const Changes& changes) {

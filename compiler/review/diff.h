@@ -11,6 +11,7 @@ namespace sbxc {
 // not understood is a widening either way.
 Changes diff(const Reviewed& before, const Reviewed& after);
 
+void sort_changes(Changes& changes);
 bool widens(const Changes& changes);
 bool fails(const Changes& changes, FailOn threshold);
 

@@ -20,7 +20,7 @@ struct PathState {
 PathState state_at(const Sandbox& sandbox, const Path& path) {
     if (sandbox.supplement.generated.contains(path)) return {0, Standing::generated};
     const auto* entry = sandbox.files.governing(path);
-    if (entry == nullptr) return {};
+    if (entry == nullptr || (entry->second.exposure == Exposure::scratch && entry->first != path)) return {};
     const FileRule& rule = entry->second;
     PathState state{0, standing_of(rule.exposure), sandbox.files.host_path(path), rule.link_target};
     if (rule.shows_host()) state.reach = 1 + static_cast<int>(rule.exposure);

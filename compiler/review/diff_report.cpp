@@ -13,6 +13,13 @@ std::size_t count_of(const Changes& changes, Direction direction) {
     return static_cast<std::size_t>(std::ranges::count(changes, direction, &Change::direction));
 }
 
+// With those that differ from it only in their subject. A path that is widened always has a row of its own.
+bool shares_a_row(const Change& change) {
+    const bool listable = change.topic == Change::Topic::variable ||
+                          (change.direction != Direction::widened && change.topic != Change::Topic::command);
+    return listable && !contains(change.subject, " ");
+}
+
 // What the comparison took for granted, which is no change but could hide one.
 std::vector<Row> caveats(const Reviewed& before, const Reviewed& after) {
     std::vector<Row> rows;
@@ -52,12 +59,24 @@ std::string tally(const Changes& changes) {
 std::vector<Section> change_sections(const Changes& changes) {
     constexpr std::array tones{Tone::bad, Tone::good, Tone::plain};
     std::vector<Section> sections{{"Widened", {}, "+"}, {"Narrowed", {}, "-"}, {"Neutral"}};
+    std::map<Change, std::size_t> shared_rows;
     for (const auto& change : changes) {
         const auto index = static_cast<std::size_t>(change.direction);
+        auto& rows = sections.at(index).rows;
+        if (shares_a_row(change)) {
+            Change kind = change;
+            kind.subject.clear();
+            if (const auto [shared, is_new] = shared_rows.emplace(kind, rows.size()); !is_new) {
+                rows.at(shared->second).subject += ' ' + change.subject;
+                continue;
+            }
+        }
         std::string step = formatted("{} → {}", change.before, change.after);
         if (!change.reason.empty()) step += formatted("  ({})", change.reason);
-        sections.at(index).rows.push_back(
-            {tones.at(index), std::string(name_of(change.topic)), change.subject, {{}, std::move(step)}});
+        rows.push_back({tones.at(index),
+                        std::string(name_of(change.topic)),
+                        change.topic <= Change::Topic::mask ? as_one_word(change.subject) : change.subject,
+                        {{}, std::move(step)}});
     }
     return sections;
 }

@@ -148,6 +148,10 @@ void compare_generated_content(Comparison& comparison) {
         if (was->executable == is->executable && comparison.alignment.same_text(was->content, is->content))
             continue;
         const bool code = was->executable || is->executable;
+        const bool follows_the_masks =
+            !code && new_path == own_directory() / "gitignore" &&
+            std::ranges::count(comparison.changes, Change::Topic::mask, &Change::topic) > 0;
+        if (follows_the_masks) continue;
         comparison.changes.push_back({code ? Direction::widened : Direction::neutral, Change::Topic::path,
                                       comparison.after.frame.label(new_path), "generated",
                                       code ? "another program" : "other content"});

@@ -41,8 +41,8 @@ Row heading_row(Bundle bundle) {
 
 class TreeBuilder {
 public:
-    TreeBuilder(const Frame& frame, const std::vector<PathEntry>& entries, bool whole)
-        : frame_(&frame), whole_(whole) {
+    TreeBuilder(const Reviewed& reviewed, const std::vector<PathEntry>& entries, bool whole)
+        : reviewed_(&reviewed), frame_(&reviewed.frame), whole_(whole) {
         std::map<Path, const PathEntry*> placed;
         for (const auto& entry : entries) {
             if (entry.standing == Standing::link && !whole) continue;
@@ -81,13 +81,28 @@ private:
     void add_bundle(Bundle bundle, const Entries& roots) {
         std::vector<std::string> labels;
         Entries below;
+        std::map<Standing, std::size_t> left_out;
         for (const auto* root : roots) {
-            labels.push_back(as_one_word(frame_->label(root->path)));
-            below.insert(below.end(), children_[root].begin(), children_[root].end());
+            const bool own = bundle == Bundle::generated && root->path.parent() == own_directory();
+            const std::string label = as_one_word(own ? own_directory().text() : frame_->label(root->path));
+            if (labels.empty() || labels.back() != label) labels.push_back(label);
+            for (const auto* child : children_[root]) {
+                if (is_usual_mask(*child)) {
+                    ++left_out[child->standing];
+                } else {
+                    below.push_back(child);
+                }
+            }
         }
         rows_.push_back(heading_row(bundle));
         rows_.back().subject = join(labels, " ");
-        add_branches(below, nullptr, {}, 0);
+        add_branches(below, nullptr, {}, 0, left_out);
+    }
+
+    [[nodiscard]] bool is_usual_mask(const PathEntry& entry) const {
+        const auto* reason = reviewed_->reason(Reason::Topic::path, entry.path.text());
+        return entry.standing == Standing::hidden && !children_.contains(&entry) && reason != nullptr &&
+               reason->source == Reason::Source::secret;
     }
 
     // Leaves out only what restricts, and has nothing below it.
@@ -111,9 +126,8 @@ private:
         return kept;
     }
 
-    void add_branches(const Entries& siblings, const Path* parent, const std::string& stem,
-                      std::size_t depth) {
-        std::map<Standing, std::size_t> left_out;
+    void add_branches(const Entries& siblings, const Path* parent, const std::string& stem, std::size_t depth,
+                      std::map<Standing, std::size_t> left_out = {}) {
         const Entries kept = cut_short(siblings, left_out);
         std::size_t remaining = kept.size() + left_out.size();
         const auto next_branch = [&] { return stem + (--remaining == 0 ? "└─ " : "├─ "); };
@@ -131,7 +145,7 @@ private:
                          depth < deepest_branch ? stem + std::string(growth) : stem, depth + 1);
         }
         for (const auto& [standing, count] : left_out) {
-            const std::string more = formatted("and {} more", count);
+            const std::string more = kept.empty() ? counted(count, "path") : formatted("and {} more", count);
             rows_.push_back({Tone::quiet,
                              std::string(name_of(standing)),
                              more,
@@ -141,6 +155,7 @@ private:
         }
     }
 
+    const Reviewed* reviewed_;
     const Frame* frame_;
     bool whole_;
     std::map<const PathEntry*, Entries> children_;  // the roots are those of nullptr
@@ -157,7 +172,7 @@ Row row_for(const PathEntry& entry, const Frame& frame) {
 }
 
 std::vector<Row> file_tree(const Reviewed& reviewed, const std::vector<PathEntry>& entries, bool whole) {
-    return TreeBuilder(reviewed.frame, entries, whole).rows();
+    return TreeBuilder(reviewed, entries, whole).rows();
 }
 
 }  // namespace sbxc

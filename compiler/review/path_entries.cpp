@@ -90,6 +90,7 @@ Remark why_there(const Reviewed& reviewed, const PathEntry& entry) {
     if (entry.role == Role::other && entry.path == reviewed.frame.workspace && !asked_for)
         return {"the workspace"};
     if (entry.standing == Standing::scratch) return {"starts empty, and vanishes"};
+    if (entry.standing >= Standing::proc) return {"made for the sandbox"};
     return remark_on(reason);
 }
 
@@ -124,7 +125,8 @@ Remark remark_on(const Reason* reason) {
     switch (reason->source) {
         case Reason::Source::command: return {"for", reason->text};
         case Reason::Source::secret: return {"secret rule", reason->text};
-        case Reason::Source::protection: return {"protected:", reason->text};
+        case Reason::Source::protection:
+            return {contains(reason->text, " ") ? "" : "protected:", reason->text};
         case Reason::Source::baseline:
         case Reason::Source::policy: break;
     }

@@ -72,7 +72,7 @@ void add_socket_risks(const Reviewed& reviewed, Risks& risks) {
         {"sockets-shown",
          "files",
          join(shown, " "),
-         {"services that listen here act outside, and a read-only mount does not stop a connection"}});
+         {"a read-only mount does not stop a connection to these, or to any other socket that is shown"}});
 }
 
 // At launch sbxc masks and protects these, if they exist. Another tool's sandbox is just what it says.

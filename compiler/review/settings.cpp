@@ -11,13 +11,6 @@ namespace {
 
 using Topic = Reason::Topic;
 
-// The stored reason, or else `otherwise`.
-Remark reason_or(const Reviewed& reviewed, Topic topic, const std::string& subject,
-                 std::string otherwise = {}) {
-    const auto* reason = reviewed.reason(topic, subject);
-    return reason != nullptr && !reason->text.empty() ? remark_on(reason) : Remark{std::move(otherwise)};
-}
-
 // Our description, then the stored reason if someone asked for it.
 Remark described(std::string description, const Reason* reason) {
     if (reason == nullptr || reason->source == Reason::Source::baseline || reason->text.empty())
@@ -75,8 +68,12 @@ std::vector<Row> rule_rows(const Reviewed& reviewed) {
                         described(formatted("{} under the digest", counted(pin.size(), "path")),
                                   reviewed.reason(Topic::pin, path.text()))});
     }
-    rows.push_back({Tone::plain, "git", std::string(name_of(supplement.survey.git)),
-                    reason_or(reviewed, Topic::git, {})});
+    constexpr auto meanings =
+        spellings("the repository is hidden", "it can look, but not commit", "it can commit");
+    const GitLevel git = supplement.survey.git;
+    rows.push_back(
+        {Tone::plain, "git", std::string(name_of(git)),
+         described(std::string(meanings.at(static_cast<std::size_t>(git))), reviewed.reason(Topic::git))});
     if (supplement.audit_log) {
         rows.push_back({Tone::beyond,
                         "audit log",
@@ -150,8 +147,8 @@ std::vector<Row> limit_rows(const Reviewed& reviewed) {
     for (const auto& [key, member] : limit_members) {
         const std::string name(key);
         if (const auto& limit = supplement.limits.*member)
-            rows.push_back(
-                {Tone::plain, name, describe_limit(name, *limit), reason_or(reviewed, Topic::limit, name)});
+            rows.push_back({Tone::plain, name, describe_limit(name, *limit),
+                            remark_on(reviewed.reason(Topic::limit, name))});
     }
     if (supplement.once)
         rows.push_back({Tone::plain, "launches", "1", {"the manifest is used up by its first"}});

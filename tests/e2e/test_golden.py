@@ -84,6 +84,25 @@ def test_an_edit_of_the_policy_shows_until_it_is_accepted(project):
     project.sbxc("golden", "cases")
 
 
+@pytest.mark.parametrize("rule", ["protect: [README.md]", "deny: [README.md]", "deny: ['*.md']"])
+def test_dropping_a_restriction_is_a_widening_although_the_scan_applied_it(project, rule):
+    project.write("sbxc.yaml", f"filesystem: {{{rule}}}\n")
+    project.sbxc("golden", "more", "--add", "test", "--policy", "sbxc.yaml", "-c", "make")
+    project.write("sbxc.yaml", "")
+    assert "./README.md" in project.sbxc("golden", "more", "--fail-on", "widening", status=1).stdout
+
+
+@pytest.mark.parametrize("before, after, status", [
+    ("", "environment: {inherit: filtered}", 1), ("filesystem: {reveal: [.env]}", "", 0),
+    ("filesystem: {protect: [README.md]}", "pin: [README.md]", 1),
+])
+def test_other_edits_that_the_scan_cannot_answer_for(project, before, after, status):
+    project.write("sbxc.yaml", before)
+    project.sbxc("golden", "more", "--add", "test", "--policy", "sbxc.yaml", "-c", "make")
+    project.write("sbxc.yaml", after)
+    assert "--add test" in project.sbxc("golden", "more", "--fail-on", "widening", status=status).stdout
+
+
 def test_a_path_that_the_scan_never_saw_is_a_widening(project):
     project.write("../lib/a", "")
     project.host("echo '  read: [../lib]' >> sbxc.yaml")

@@ -24,7 +24,7 @@ Lines changes_by(const Edit& edit, const Edit& first = [](Example&) {}) {
 TEST_CASE("a change of access is told once, where it starts") {
     CHECK(changes_by([](Example& e) {
               e.set("~/sdk", Exposure::read).set("~/sdk/key.pem", Exposure::hidden_file);
-          }) == Lines{"widened ~/sdk: private > read", "neutral ~/sdk/key.pem: private > hidden"});
+          }) == Lines{"widened ~/sdk: none > read"});
     CHECK(changes_by([](Example& e) { e.sandbox.files.erase(e.at(".env")); }) ==
           Lines{"widened ./.env: hidden > write"});
     CHECK(changes_by([](Example& e) { e.set(".", Exposure::read); }) == Lines{"narrowed ./: write > read"});
@@ -82,7 +82,7 @@ TEST_CASE("hosts are compared by what they cover") {
 
 TEST_CASE("each setting has its direction") {
     CHECK(changes_by([](Example& e) { e.sandbox.supplement.passed = {"TOKEN"}; }) ==
-          Lines{"widened TOKEN: withheld > passed"});
+          Lines{"widened TOKEN: unset > passed"});
     CHECK(changes_by([](Example& e) { e.sandbox.environment["CI"] = "1"; }) ==
           Lines{"neutral CI: unset > set"});
     CHECK(changes_by([](Example& e) { e.sandbox.supplement.limits.timeout = 300; }) ==
