@@ -6,9 +6,9 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${SBXC_WARNINGS_AS_ERRORS}>:-Werror>)
-# GCC 12 reports overlaps that are not there in std::string's operator+ (GCC bug 105329), and takes a
-# unity build's sources for headers.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
+# GCC 12 raises false alarms about std::string's operator+ (GCC bug 105329) and empty optionals (80635),
+# and takes a unity build's sources for headers.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-subobject-linkage>")
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--gc-sections)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -35,7 +35,8 @@ public:
             if (entry.second.shows_host()) check_grant(compiled, entry);
             if (entry.second.hides() && compiled.is_guard(entry)) check_mask(compiled, entry);
         }
-        Survey survey = scanner_.survey(sandbox_.supplement.survey, manifest_.summary.home);
+        Survey survey =
+            scanner_.survey(sandbox_.supplement.survey, manifest_.summary.home, manifest_.summary.workspace);
         survey.secrets.merge(moved_secrets_);
         for (const auto& guard : apply_survey(sandbox_, survey, scope_of(manifest_))) describe(guard);
         for (const auto& planted : survey.planted) warnings.push_back(planted_warning(planted));

@@ -1,5 +1,6 @@
 #include "compiler/guard/git_files.h"
 
+#include "compiler/base/format.h"
 #include "compiler/base/text.h"
 
 namespace sbxc {
@@ -64,6 +65,15 @@ void ignore_in_git(Sandbox& sandbox, const Survey& survey, const Path& masked) {
         sandbox.environment["GIT_CONFIG_KEY_0"] = "core.excludesFile";
         sandbox.environment["GIT_CONFIG_VALUE_0"] = ignore_file().text();
     }
+}
+
+std::string withheld_warning(const std::set<Path>& tracked) {
+    const auto& first = tracked.begin()->text();
+    return formatted(
+        "{}{} is tracked by git, but hidden, so `git add -A`, `commit -a` and `stash` will fail: name the "
+        "files to add, or outside the sandbox run `git update-index --skip-worktree {}`",
+        first, tracked.size() > 1 ? formatted(" (like {} more)", tracked.size() - 1) : "",
+        shell_quote(first));
 }
 
 std::string planted_warning(const Path& commondir) {

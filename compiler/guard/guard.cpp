@@ -146,11 +146,24 @@ private:
             files_.set(inside, {directory ? Exposure::hidden_directory : Exposure::hidden_file});
             sandbox_.supplement.generated.erase(inside);
             for (const auto& name : kept) show(name, Exposure::read, host / name.below(inside));
+            if (directory) show_as_withheld(inside, host, secret);
             if (secret.by_location) to_anchor_.insert(inside.parent());
             if (is_new) changes_.push_back({Guard::Kind::hidden, inside, secret.rule});
             made = made || is_new;
         }
         return made;
+    }
+
+    // Git fails on a file that it cannot read, where it would commit a missing one as deleted.
+    void show_as_withheld(const Path& inside, const Path& host, const Secret& secret) {
+        if (sandbox_.supplement.survey.git != GitLevel::full) return;
+        for (const auto* tracked : {&secret.withheld, &secret.kept}) {
+            for (const auto& file : *tracked) {
+                if (file == host || !host.contains(file)) continue;
+                const Path name = inside / file.below(host);
+                if (!files_.rules().contains(name)) files_.set(name, {Exposure::hidden_file});
+            }
+        }
     }
 
     // Git would stage a tracked file in a masked directory as deleted.

@@ -54,7 +54,8 @@ void settle_secrets(const Policy& policy, const Scan& scan, Survey& survey) {
             const auto rule = certain_secret_rule(path.name());
             secret = {.kind = secret.kind, .rule = rule.value_or("")};
             if (!rule) dropped.insert(path);
-        } else if (scan.reveal != reveal && matching_pattern(reveal, path, directory)) {
+        } else if (scan.reveal != reveal && secret.rule != "sbxc" &&
+                   matching_pattern(reveal, path, directory)) {
             dropped.insert(path);
         }
     }

@@ -26,6 +26,7 @@ public:
 
     void plan(const Survey& survey) {
         place_grants();
+        point_to_caches();
         state_protection();
         if (scan_.platform == Platform::posix) add_git_ignore_file(plan_.sandbox, scan_);
         for (const auto& guard : apply_survey(plan_.sandbox, survey, GuardScope::all)) record(guard, survey);
@@ -62,6 +63,20 @@ private:
             explain(path, grant.source, grant.reason);
             const auto holds = [&](const Path& tree) { return tree.contains(host); };
             if (grant.surveyed && std::ranges::none_of(rules_.trees, holds)) rules_.trees.insert(host);
+        }
+        // Single files in which the system or a toolchain may keep a credential.
+        for (const auto& file : scan_.trees) {
+            if (is_trusted_tree(scan_, file) && files_.host_path(file) == file) rules_.trees.insert(file);
+        }
+    }
+
+    void point_to_caches() {
+        for (const auto& [path, toolchain] : scan_.toolchains) {
+            if (!files_.rules().contains(path)) continue;
+            for (const auto& [name, value] : toolchain.environment) {
+                if (!policy_.variables.contains(name)) plan_.sandbox.environment[name] = value;
+                plan_.sandbox.supplement.inherited.erase(name);
+            }
         }
     }
 
@@ -125,6 +140,11 @@ private:
         if (secret == survey.secrets.end()) return;
         if (const auto denial = policy_.deny.find(secret->second.pattern); denial != policy_.deny.end())
             explain(path, Reason::Source::policy, denial->second);
+        for (const auto& file : secret->second.withheld) {
+            if (file != path) explain(file, Reason::Source::secret, "tracked, so git must not miss it");
+        }
+        if (rules_.git == GitLevel::full && !secret->second.withheld.empty())
+            plan_.warnings.push_back(withheld_warning(secret->second.withheld));
         for (const auto& kept : secret->second.kept)
             explain(kept, Reason::Source::baseline, "committed unchanged, so git must see it");
     }
