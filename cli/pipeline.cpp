@@ -6,6 +6,7 @@
 #include "cli/scanning.h"
 #include "compiler/base/format.h"
 #include "compiler/base/json.h"
+#include "compiler/judge/judge.h"
 #include "compiler/plan/plan.h"
 #include "compiler/scan/user_directories.h"
 
@@ -85,6 +86,9 @@ const Location& Pipeline::location() {
         const auto stated = read_analysis(*document, scan != nullptr ? scan->platform : host::platform()).cwd;
         if (stated) cwd = stated->text();
     }
+    if (options_.by_names)
+        return location_.emplace(
+            locate_by_names(options_.workspace, cwd, host::current_directory(), own_home()));
     if (scan == nullptr) return location_.emplace(scanner().locate(options_.workspace, cwd));
 
     if (options_.workspace && path_for(*scan, *options_.workspace, "--workspace") != scan->workspace) {
@@ -102,7 +106,7 @@ const Policy& Pipeline::policy() {
         return path && path->platform() == where.workspace.platform() ? path : std::nullopt;
     };
     PolicySources sources{{}, options_.policy_flags, options_.mcp_server, options_.policy_defaults};
-    const auto home = options_.scan_file ? own_home() : where.home;
+    const auto home = options_.scan_file || options_.by_names ? own_home() : where.home;
     if (home && !options_.no_user_policy) {
         const Path path = user_directories(host::environment(), *home).config / "policy.yaml";
         if (auto bytes = host::read_if_present(path.text()))
@@ -120,7 +124,7 @@ const Policy& Pipeline::policy() {
     Path typed_in = where.cwd;
     if (const Scan* scan = given_scan()) {
         if (!options_.cwd) typed_in = path_for(*scan, ".", "--cwd");
-    } else {
+    } else if (where.cwd.platform() == host::platform()) {
         typed_in = host::current_directory();
     }
     return policy_.emplace(load_policy(sources, {where.workspace, where.home, typed_in}));
@@ -129,6 +133,7 @@ const Policy& Pipeline::policy() {
 std::optional<Path> Pipeline::shell() {
     if (!options_.shell) return std::nullopt;
     if (const Scan* scan = given_scan()) return path_for(*scan, *options_.shell, "--shell");
+    if (options_.by_names) return location().cwd.resolve(*options_.shell);
     if (options_.shell->find_first_of("/\\") == std::string::npos) {
         throw Error(errors::usage, formatted("--shell {}: a path is needed", *options_.shell),
                     formatted("write --shell \"$(command -v {})\"", *options_.shell));
@@ -136,17 +141,24 @@ std::optional<Path> Pipeline::shell() {
     return host::current_directory().resolve(*options_.shell);
 }
 
-const Analysis& Pipeline::analysis() {
-    if (analysis_) return *analysis_;
+AnalysisContext Pipeline::analysis_context() {
     const Location& where = location();
-    if (const Document* document = given_analysis())
-        return analysis_.emplace(read_analysis(*document, where.workspace.platform()));
-    Subject subject{options_.argv.empty() ? SubjectKind::shell : SubjectKind::argv,
-                    options_.text.value_or(""), options_.argv};
     const Scan* scan = given_scan();
     const auto chosen = shell();
-    return analysis_.emplace(analyze(
-        subject, {where.cwd, where.home, chosen || scan == nullptr ? chosen : scan->shell}, policy()));
+    return {where.cwd, where.home, chosen || scan == nullptr ? chosen : scan->shell};
+}
+
+const Analysis& Pipeline::analysis() {
+    if (analysis_) return *analysis_;
+    const AnalysisContext context = analysis_context();
+    if (const Document* document = given_analysis())
+        return analysis_.emplace(
+            adopt_analysis(read_analysis(*document, context.cwd.platform()), context, policy()));
+    const Subject subject{options_.argv.empty() ? SubjectKind::shell : SubjectKind::argv,
+                          options_.text.value_or(""), options_.argv};
+    // Only `scan` comes here without a subject.
+    if (!options_.has_subject()) return analysis_.emplace(Analysis{subject, context.cwd});
+    return analysis_.emplace(analyze(subject, context, policy()));
 }
 
 const Scan& Pipeline::scan() {

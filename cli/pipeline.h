@@ -21,6 +21,7 @@ struct PipelineOptions {
     std::optional<std::string> shell;
     std::optional<std::string> workspace;
     std::optional<std::string> cwd;
+    bool by_names = false;  // take the workspace and the cwd as typed, and do not look for them on the disk
     void declare_subject(Flags& flags);
     void declare_location(Flags& flags);
 
@@ -56,6 +57,7 @@ public:
 
     const Location& location();
     const Policy& policy();
+    AnalysisContext analysis_context();
     const Analysis& analysis();
     const Scan& scan();
     Compiled compile();

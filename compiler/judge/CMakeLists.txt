@@ -1,1 +1,1 @@
-sbxc_library(judge analysis sandbox)
+sbxc_library(judge analysis scan sandbox)

@@ -23,9 +23,8 @@ struct Situation {
     const Policy& policy;
     const Scan& scan;
     Path cwd;
-    const Sandbox&
-        sandbox;            // as the policy alone makes it: grants, masks and protected paths, at git_level()
-    bool has_proxy = true;  // false on MXC, where `auto` grants the host's network
+    const Sandbox& sandbox;  // as the policy alone makes it, at git_level()
+    bool has_proxy = true;   // false on MXC, where `auto` grants the host's network
 };
 
 struct Verdict {
@@ -41,5 +40,14 @@ struct Verdict {
 
 // Pure. A block is thrown: an Error of Failure::refused whose code is the finding's.
 Verdict judge(const Analysis& analysis, const Situation& situation);
+
+// --workspace and --cwd without the disk: either stands for the other, and a Windows path means a Windows
+// host.
+Location locate_by_names(const std::optional<std::string>& workspace, const std::optional<std::string>& cwd,
+                         const Path& current, const std::optional<Path>& home);
+
+// Fills in the provisional findings: the same judgement, on a host that is known by its names alone. Every
+// path is taken to exist and to be no link, and a file is a secret if its name makes it one.
+void judge_by_names(Analysis& analysis, const Policy& policy, const Location& location);
 
 }  // namespace sbxc

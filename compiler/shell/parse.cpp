@@ -21,13 +21,16 @@ int count_characters(std::string_view text) {
 
 }  // namespace
 
+void check_length(std::string_view text) {
+    // The kernel's limit on an argument counts the NUL that ends it.
+    if (text.size() < limits::command_bytes) return;
+    throw ParseFailure(ParseFailure::Cause::limit,
+                       formatted("the command has {} bytes, and must be shorter than 128 KiB", text.size()),
+                       0);
+}
+
 Command parse(std::string_view text, int depth) {
-    if (text.size() > limits::command_bytes) {
-        throw ParseFailure(
-            ParseFailure::Cause::limit,
-            formatted("the command has {} bytes, and the limit is {}", text.size(), limits::command_bytes),
-            limits::command_bytes);
-    }
+    check_length(text);
     Effort effort{depth, text.size() * 2 * limits::command_nesting};
     return Parser(Cursor(text), effort).script();
 }

@@ -24,7 +24,8 @@ public:
 // `depth` is the nesting that the text already stands in.
 Command parse(std::string_view text, int depth = 0);
 
-// Throws if `depth` is past the limit.
+// These throw past the limit.
+void check_length(std::string_view text);
 void check_nesting(int depth, std::size_t offset);
 
 // The line and column of an offset, and that line with a caret.

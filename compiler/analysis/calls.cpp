@@ -1,0 +1,172 @@
+// Programs, and the code and commands that they are given to run.
+#include "compiler/analysis/evaluator.h"
+#include "compiler/analysis/sed_script.h"
+#include "compiler/base/text.h"
+#include "compiler/shell/parse.h"
+
+namespace sbxc::evaluation {
+namespace {
+
+std::size_t last_separator(std::string_view word, Platform platform) {
+    return word.find_last_of(platform == Platform::windows ? "/\\" : "/");
+}
+
+// ./build/install is the project's own, whatever the table says of `install`; .venv/bin/pip is pip.
+bool may_be_installed(std::string_view word, Platform platform) {
+    const std::size_t separator = last_separator(word, platform);
+    if (separator == std::string_view::npos || word.ends_with("gradlew") || word.ends_with("mvnw"))
+        return true;
+    const std::string folder = to_lower(word.substr(0, separator));
+    return folder.ends_with("bin") || to_lower(word).ends_with(".exe") ||
+           (platform == Platform::windows && folder.ends_with("scripts"));
+}
+
+bool is_standard_input(const Argument& argument) {
+    return argument.text == "-" || argument.text == "/dev/stdin" || argument.text == "/dev/fd/0";
+}
+
+bool is_download(const Argument& code) {
+    return code.unknown_at == 0 && code.flow.downloaded;
+}
+
+void hide_placeholder(std::span<Argument> words, const Argument& placeholder) {
+    constexpr std::size_t longest = 64;
+    const std::string text = placeholder.text.empty() ? "{}" : placeholder.text.substr(0, longest);
+    for (Argument& word : words) word.unknown_at = std::min(word.unknown_at, word.text.find(text));
+}
+
+}  // namespace
+
+std::string program_name(std::string_view word, Platform platform) {
+    std::string name(word.substr(last_separator(word, platform) + 1));
+    if (platform == Platform::windows) name = to_lower(name);
+    for (const std::string_view extension : {".exe", ".cmd", ".bat"}) {
+        if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
+    }
+    return name;
+}
+
+std::size_t Evaluator::open_call(std::string name, std::span<const Argument> words, const Site& site) {
+    ProgramCall& made = analysis_->calls.emplace_back(ProgramCall{site.stage, std::move(name)});
+    for (const Argument& word : words) made.argv.push_back(word.text);
+    made.wrapper = site.wrapper;
+    made.directory = site.directory;
+    if (site.injected) made.traits.add(Trait::injected);
+    return analysis_->calls.size() - 1;
+}
+
+void Evaluator::call(std::span<Argument> words, Site site) {
+    const Argument& first = words.front();
+    const std::string wrapper = site.wrapper ? analysis_->calls[*site.wrapper].name : std::string();
+    if ((wrapper.empty() || wrapper == "command" || wrapper == "builtin") && run_builtin(words, site)) return;
+
+    const std::string name = program_name(first.text, platform_);
+    const bool is_script = !wrapper.empty() && (name.ends_with(".py") || name.ends_with(".js"));
+    if (is_script || last_separator(first.text, platform_) != std::string::npos) {
+        note_path(first, Role::script, site, PathUse::Source::executable);
+    }
+    const Program* program = may_be_installed(first.text, platform_) ? programs_.find(name) : nullptr;
+    const std::size_t index = open_call(name, {}, site);
+    if (program != nullptr && program->style == OptionStyle::find) {
+        call_find(index, words, site);
+    } else if (program != nullptr) {
+        call_described(index, *program, words, std::move(site));
+    } else {
+        ProgramCall& made = analysis_->calls[index];
+        made.traits.add(first.is_known() ? Trait::unrecognized : Trait::unknown_name);
+        if (is_download(first)) made.traits.add(Trait::runs_download);
+        for (const Argument& word : words) made.argv.push_back(word.text);
+        for (const Argument& word : words.subspan(1)) {
+            const bool is_option = word.text.starts_with('-');
+            if (!is_option) made.operands.push_back(word.text);
+            note_path(is_option ? word.after(word.text.find('=') + 1) : word, Role::unknown, site);
+        }
+    }
+}
+
+void Evaluator::call_described(std::size_t index, const Program& program, std::span<Argument> words,
+                               Site site) {
+    const CommandLine line = read_command_line(program, words, site.more);
+    ProgramCall& made = analysis_->calls[index];
+    if (line.traits.has(Trait::foreign_shell)) analysis_->unparsed.push_back(made.name);
+    for (const auto& subcommand : line.subcommands) made.name += ' ' + subcommand;
+    for (const Argument& word : words.first(words.size() - line.inner.size())) made.argv.push_back(word.text);
+    made.subcommand_at = line.subcommand_at;
+    made.operands = line.subcommands;
+    made.traits.add(line.traits);
+    for (const auto& [role, argument, is_operand] : line.items) {
+        if (is_operand) made.operands.push_back(argument.text);
+        if (role == Role::sed && !sed_only_filters(argument.text)) made.traits.remove(Trait::inert);
+    }
+    note_paths(index, line, site);
+    note_network(index, line, site);
+    run_given_code(index, line, site);
+    if (!line.inner.empty()) run_inner(index, line, std::move(site));
+}
+
+void Evaluator::run_given_code(std::size_t index, const CommandLine& line, const Site& site) {
+    const auto mark = [&](Trait trait) { analysis_->calls[index].traits.add(trait); };
+    // zsh and its like have syntax that bash lacks.
+    const std::string name = analysis_->calls[index].name;
+    const bool must_parse = name == "bash" || name == "sh" || name == "dash";
+    bool reads_input = line.traits.has(Trait::interprets) && line.inner.empty();
+    for (const auto& [role, argument, is_operand] : line.items) {
+        if (role != Role::script && role != Role::code && role != Role::shell) continue;
+        if (role == Role::script && is_standard_input(argument)) continue;
+        reads_input = false;
+        if (is_download(argument)) mark(Trait::runs_download);
+        if (role != Role::shell || !argument.is_known()) mark(Trait::inline_code);
+        if (role != Role::shell || argument.text.starts_with("${")) continue;
+        std::vector<Argument> parameters;
+        for (const auto& item : line.items) {
+            if (is_operand && item.role == Role::argument) parameters.push_back(item.argument);
+        }
+        run_child_shell(argument, std::move(parameters), site, must_parse);
+    }
+    if (!reads_input) return;
+    const auto& document = site.input.document;
+    if (document ? is_download(*document) : site.input.flow.downloaded) mark(Trait::runs_download);
+    if (document && line.traits.has(Trait::is_shell) && spend(document->text.size())) {
+        run_child_shell(*document, {}, {site.stage, site.directory}, must_parse);
+    } else {
+        mark(Trait::inline_code);
+    }
+}
+
+void Evaluator::run_inner(std::size_t index, const CommandLine& line, Site site) {
+    site.wrapper = index;
+    if (line.inner_role == Role::words) {
+        run_child_shell(joined(line.inner), {}, site, false);
+        return;
+    }
+    const Deeper deeper(*this, line.inner.front().span.start);
+    if (line.traits.has(Trait::appends)) {
+        site.more = true;
+        site.input = {};
+    }
+    if (line.traits.has(Trait::replaces)) {
+        hide_placeholder(line.inner, {});
+        site.more = false;
+    }
+    const std::size_t mark = scope_.mark();
+    for (const auto& [role, argument, is_operand] : line.items) {
+        if (role == Role::placeholder) {
+            hide_placeholder(line.inner, argument);
+            site.more = false;
+        }
+        const std::size_t length = shell::name_length(argument.known_part());
+        if (role != Role::argument || length == 0 || argument.text[length] != '=') continue;
+        scope_.set(argument.text.substr(0, length), {argument.after(length + 1)}, true);
+        site.injected = site.injected || injects_code(argument.text.substr(0, length));
+    }
+    const bool assigned = scope_.mark() != mark;
+    if (Argument& package = line.inner.front(); line.inner_role == Role::package && package.is_known()) {
+        package.text.resize(std::min(package.text.find('@', 1), package.text.size()));
+        if (package.text.starts_with('@'))
+            std::ranges::replace(package.text, '/', ':');  // a scope, not a folder
+    }
+    call(line.inner, std::move(site));
+    if (assigned) scope_.undo(mark);
+}
+
+}  // namespace sbxc::evaluation

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "compiler/analysis/analysis.h"
+#include "compiler/analysis/command_line.h"
+#include "compiler/analysis/marked_text.h"
+#include "compiler/analysis/scope.h"
+
+namespace sbxc::evaluation {
+
+// Follows a command as far as it can be known without running it, and notes the facts in an Analysis.
+// It throws shell::ParseFailure.
+class Evaluator {
+public:
+    Evaluator(Analysis& analysis, const AnalysisContext& context, const Policy& policy);
+
+    void run_text(std::string_view text);
+    void run_argv(const std::vector<std::string>& argv);
+
+private:
+    // The text that a tree was parsed from.
+    struct Source {
+        std::string_view text;
+        std::optional<shell::Span> within{};  // the argument that holds it, unless it is the subject
+    };
+    struct Input {
+        Flow flow{};
+        std::shared_ptr<const Argument> document{};  // a here-document or here-string
+    };
+    // Where and how a program runs.
+    struct Site {
+        std::size_t stage = 0;
+        std::optional<Path> directory{};
+        Input input{};
+        bool more = false;  // unknown operands follow, as under xargs
+        bool injected = false;
+        std::optional<std::size_t> wrapper{};
+    };
+    struct Function {
+        const shell::Command* body;
+        Source source;
+        std::optional<Path> directory;
+        bool called = false;
+        bool running = false;
+    };
+    struct Progress {
+        std::size_t paths;
+        std::size_t downloads;
+    };
+    class Deeper {
+    public:
+        Deeper(Evaluator& evaluator, std::size_t offset);
+        Deeper(const Deeper&) = delete;
+        Deeper& operator=(const Deeper&) = delete;
+        ~Deeper() { --*depth_; }
+
+    private:
+        int* depth_;
+    };
+
+    // evaluator.cpp
+    void finish();
+    bool spend(std::size_t bytes);
+    [[nodiscard]] shell::Span place(shell::Span span) const { return source_.within.value_or(span); }
+    [[nodiscard]] std::string text_at(shell::Span span) const;
+    [[nodiscard]] Progress progress() const { return {analysis_->paths.size(), downloads_}; }
+    [[nodiscard]] Flow flow_since(Progress start) const;
+    void run_code(const Argument& code, bool must_parse);
+    void run_child_shell(const Argument& code, std::vector<Argument> parameters, const Site& site,
+                         bool must_parse);
+    void run_function(Function& function, std::span<const Argument> parameters);
+
+    // control_flow.cpp
+    void walk(const shell::Command& node);
+    void walk_compound(const shell::Command& node);
+    void walk_sequence(const shell::Command& node);
+    void walk_branches(std::span<const shell::Command> branches);
+    void walk_subshell(const shell::Command& node);
+    void walk_iteration(const shell::Command& node);
+    void walk_test(const shell::Command& node);
+    void note_operators(const shell::Command& node);
+
+    // stages.cpp
+    std::size_t open_stage(const shell::Command& node);
+    void walk_simple(const shell::Command& node);
+    void redirect(const shell::Redirection& redirection, Input& input);
+    bool redirect_to_socket(const Argument& target, const Input& input);
+    Argument assigned_value(const shell::Assignment& assignment);
+
+    // expansion.cpp
+    std::vector<Argument> expand(const shell::Word& word);
+    Argument expand_whole(const shell::Word& word);
+    void append_parts(const shell::Parts& parts, MarkedText& text, Flow& flow);
+    void append_parameter(const shell::Part& part, MarkedText& text, Flow& flow);
+    void append_substitution(const shell::Part& part, MarkedText& text, Flow& flow);
+    void evaluate_arithmetic(const shell::Parts& parts);
+    void expand_tilde(MarkedText& text, std::size_t at) const;
+
+    // builtins.cpp
+    bool run_builtin(std::span<Argument> words, const Site& site);
+    void change_directory(std::span<const Argument> words, const Site& site);
+    void declare(std::span<const Argument> words);
+
+    // calls.cpp
+    void call(std::span<Argument> words, Site site);
+    std::size_t open_call(std::string name, std::span<const Argument> words, const Site& site);
+    void call_described(std::size_t index, const Program& program, std::span<Argument> words, Site site);
+    void run_given_code(std::size_t index, const CommandLine& line, const Site& site);
+    void run_inner(std::size_t index, const CommandLine& line, Site site);
+
+    // find.cpp
+    void call_find(std::size_t index, std::span<Argument> words, const Site& site);
+
+    // operands.cpp
+    void note_path(const Argument& argument, Role role, const Site& site,
+                   PathUse::Source source = PathUse::Source::operand);
+    void note_paths(std::size_t index, const CommandLine& line, Site& site);
+    void note_network(std::size_t index, const CommandLine& line, const Site& site);
+    Flow note_upload(const CommandLine::Item& item, const Site& site);
+    [[nodiscard]] std::optional<Path> resolve(const std::optional<Path>& directory,
+                                              std::string_view text) const;
+
+    Analysis* analysis_;
+    Platform platform_;
+    ProgramTable programs_;
+    Scope scope_;
+    std::size_t budget_;  // bytes of repeated work, such as loops and expansions, that may still be done
+    std::size_t parsed_bytes_ = 0;
+    int depth_ = 0;
+
+    Source source_{};
+    Input input_{};
+    std::optional<std::size_t> stage_;  // whose words are being expanded
+    std::string operator_before_;
+    std::string operator_after_;
+    std::size_t pipeline_place_ = 0;
+
+    std::deque<std::pair<std::string, shell::Command>> trees_;  // kept, since functions point into them
+    std::map<const shell::Command*, std::size_t> stages_;
+    std::set<const void*> noted_;  // so that a loop's parts are listed once
+    std::map<std::string, Function> functions_;
+    std::vector<std::pair<std::string, Scope::Binding>> shadowed_;  // by `local`
+    std::vector<std::optional<Path>> directory_stack_;
+    std::size_t downloads_ = 0;
+    std::optional<std::size_t> socket_stage_;  // the last that was redirected to a remote /dev/tcp
+    std::vector<Flow::Reads> sent_;
+};
+
+// With spaces between them, as `eval` takes its arguments.
+Argument joined(std::span<const Argument> words);
+
+// Whether a variable of this name makes programs load other code.
+bool injects_code(std::string_view name);
+
+// The name by which the table knows a program, such as "git" for C:\Git\bin\Git.exe.
+std::string program_name(std::string_view word, Platform platform);
+
+}  // namespace sbxc::evaluation

@@ -1,0 +1,168 @@
+// Words to arguments.
+#include "compiler/analysis/evaluator.h"
+#include "compiler/base/text.h"
+#include "compiler/shell/parse.h"
+
+namespace sbxc::evaluation {
+namespace {
+
+using shell::Part;
+
+void append_value(const Argument& value, bool quoted, MarkedText& text) {
+    const std::string_view all = value.text;
+    const std::size_t unknown = std::min(value.unknown_at, all.size());
+    const std::size_t wild = std::min(value.wildcard_at, unknown);
+    text.append(all.substr(0, wild), quoted ? Mark::quoted : Mark::value);
+    text.append(all.substr(wild, unknown - wild), Mark::wild);
+    text.append(all.substr(unknown), Mark::unknown);
+}
+
+std::string_view substitution_kind(Part::Kind kind) {
+    if (kind == Part::Kind::command) return "command";
+    if (kind == Part::Kind::backtick) return "backtick";
+    return kind == Part::Kind::process_input ? "process-input" : "process-output";
+}
+
+bool prints_directory(const shell::Command& body) {
+    if (body.children.size() != 1) return false;
+    const shell::Command& only = body.children.front();
+    return only.kind == shell::Command::Kind::simple && only.words.size() == 1 &&
+           only.words[0].plain() == "pwd";
+}
+
+// Where a tilde may stand: after the sign of a word that looks like an assignment, else at the start.
+std::size_t tilde_place(const MarkedText& text) {
+    const std::size_t name = shell::name_length(text.text);
+    return name > 0 && text.is_plain(name, '=') ? name + 1 : 0;
+}
+
+}  // namespace
+
+std::vector<Argument> Evaluator::expand(const shell::Word& word) {
+    MarkedText whole;
+    Flow flow;
+    append_parts(word.parts, whole, flow);
+    std::vector<Argument> fields;
+    for (MarkedText& text : expand_braces(std::move(whole), budget_)) {
+        expand_tilde(text, tilde_place(text));
+        for (auto& field : split_fields(text)) fields.push_back(std::move(field));
+    }
+    const auto keeps_empty = [](const Part& part) { return part.quoted && part.text != "@"; };
+    if (fields.empty() && std::ranges::any_of(word.parts, keeps_empty)) fields.emplace_back();
+    for (Argument& field : fields) {
+        field.span = place(word.span);
+        field.flow = flow;
+    }
+    return fields;
+}
+
+Argument Evaluator::expand_whole(const shell::Word& word) {
+    MarkedText text;
+    Flow flow;
+    append_parts(word.parts, text, flow);
+    expand_tilde(text, tilde_place(text));
+    Argument field = as_one_field(text);
+    field.span = place(word.span);
+    field.flow = std::move(flow);
+    return field;
+}
+
+void Evaluator::expand_tilde(MarkedText& text, std::size_t at) const {
+    if (!text.is_plain(at, '~')) return;
+    const std::size_t end = std::min(text.text.find('/', at), text.text.size());
+    const std::string user = text.text.substr(at + 1, end - at - 1);
+    Scope::Binding binding;
+    if (user.empty()) binding = scope_.find("HOME");
+    if (user == "+" || user == "-") binding = scope_.find(user == "+" ? "PWD" : "OLDPWD");
+    MarkedText expanded;
+    expanded.append(text, 0, at);
+    append_value(binding ? binding->values.front() : Argument{'~' + user, 0}, true, expanded);
+    expanded.append(text, end, text.text.size());
+    text = std::move(expanded);
+}
+
+void Evaluator::append_parts(const shell::Parts& parts, MarkedText& text, Flow& flow) {
+    for (const Part& part : parts) {
+        if (part.kind == Part::Kind::literal) {
+            text.append(part.text, part.quoted ? Mark::quoted : Mark::plain);
+        } else if (part.kind == Part::Kind::parameter) {
+            append_parameter(part, text, flow);
+        } else if (part.body) {
+            append_substitution(part, text, flow);
+        } else {
+            const Deeper deeper(*this, place(part.span).start);
+            MarkedText ignored;
+            if (part.kind == Part::Kind::arithmetic) evaluate_arithmetic(part.parts);
+            if (part.kind == Part::Kind::array) append_parts(part.parts, ignored, flow);
+            text.append(Argument::unknown().text, Mark::unknown);
+        }
+    }
+}
+
+void Evaluator::append_parameter(const Part& part, MarkedText& text, Flow& flow) {
+    if (!part.parts.empty()) {
+        const Deeper deeper(*this, place(part.span).start);
+        MarkedText ignored;
+        append_parts(part.parts, ignored, flow);
+    }
+    const bool positional = part.text.size() == 1 && part.text[0] >= '1' && part.text[0] <= '9';
+    const auto binding = scope_.find(positional || part.text == "*" ? "@" : part.text);
+    std::span<const Argument> values = binding ? std::span(binding->values) : std::span<const Argument>();
+    bool known = binding != nullptr;
+    if (known && positional) {
+        const auto index = static_cast<std::size_t>(part.text[0] - '1');
+        known = index < values.size() && std::ranges::all_of(values.first(index), &Argument::is_literal);
+        values = known ? values.subspan(index, 1) : values.first(0);
+    }
+    // With a value that is not empty, ${x:-y}, ${x:=y} and ${x:?y} are that value.
+    const bool plain = part.operation.empty() && part.parts.empty();
+    const bool falls_through = !part.operation.empty() && !part.operation.ends_with('+') &&
+                               values.size() == 1 && !values.front().known_part().empty();
+    known = known && (plain || falls_through);
+    for (const Argument& value : values) {
+        if (!spend(value.text.size() + 1)) {
+            known = false;
+            break;
+        }
+        flow.merge(value.flow);
+    }
+    if (!known) {
+        // A name that this shell could still give a value must not get it when the text is parsed again.
+        text.append(plain && !binding ? "${" + part.text + "}" : Argument::unknown().text, Mark::unknown);
+        return;
+    }
+    for (const Argument& value : values) {
+        if (&value != values.data()) text.append(" ", Mark::boundary);
+        append_value(value, part.quoted, text);
+    }
+}
+
+void Evaluator::append_substitution(const Part& part, MarkedText& text, Flow& flow) {
+    const Deeper deeper(*this, place(part.span).start);
+    if (stage_ && noted_.insert(&part).second) {
+        analysis_->stages[*stage_].substitutions.push_back(
+            {substitution_kind(part.kind), place(part.span), text_at(part.body->span)});
+    }
+    const Progress start = progress();
+    walk_subshell(*part.body);
+    flow.merge(flow_since(start));
+    const auto directory = prints_directory(*part.body) ? scope_.directory() : std::nullopt;
+    append_value(
+        directory && spend(directory->text().size()) ? Argument{directory->text()} : Argument::unknown(),
+        part.quoted, text);
+}
+
+void Evaluator::evaluate_arithmetic(const shell::Parts& parts) {
+    MarkedText expression;
+    Flow ignored;
+    append_parts(parts, expression, ignored);
+    std::string_view rest = expression.text;
+    if (!contains(rest, "=") && !contains(rest, "++") && !contains(rest, "--")) return;
+    while (!rest.empty()) {
+        const std::size_t length = shell::name_length(rest);
+        if (length > 0) scope_.forget(std::string(rest.substr(0, length)));
+        rest.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+}
+
+}  // namespace sbxc::evaluation

@@ -1,0 +1,180 @@
+// The paths and hosts that arguments name.
+#include "compiler/analysis/evaluator.h"
+#include "compiler/analysis/remote.h"
+#include "compiler/base/text.h"
+
+namespace sbxc::evaluation {
+namespace {
+
+using Extent = PathUse::Extent;
+using Mode = PathUse::Mode;
+
+constexpr std::size_t longest_path = 4096;  // the kernel opens none longer
+
+std::optional<std::pair<Mode, Extent>> use_of(Role role) {
+    switch (role) {
+        case Role::unknown: return {{Mode::unknown, Extent::content}};
+        case Role::read: return {{Mode::read, Extent::content}};
+        case Role::look: return {{Mode::read, Extent::name}};
+        case Role::write: return {{Mode::write, Extent::content}};
+        case Role::create: return {{Mode::write, Extent::name}};
+        case Role::replace: return {{Mode::write, Extent::entry}};
+        case Role::erase: return {{Mode::write, Extent::tree}};
+        case Role::script: return {{Mode::execute, Extent::content}};
+        case Role::chdir:
+        case Role::base: return {{Mode::location, Extent::name}};
+        default: return std::nullopt;
+    }
+}
+
+// What is written to these is not kept.
+bool is_stream(std::string_view text) {
+    for (const std::string_view known : {"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"}) {
+        if (text == known) return true;
+    }
+    return text.starts_with("/dev/fd/");
+}
+
+// Of a word whose meaning is unknown: whether it could lead out of the directory.
+bool looks_like_far_path(std::string_view text) {
+    const bool rooted = text.starts_with('/') || text.starts_with("..") || text.starts_with("\\\\") ||
+                        (text.size() > 2 && text[1] == ':');
+    return rooted && text.find_first_of("\n|^$") == std::string_view::npos;
+}
+
+bool is_remote_role(Role role) {
+    return role >= Role::url && role <= Role::repository && role != Role::port;
+}
+
+std::optional<std::uint16_t> port_of(const CommandLine& line) {
+    for (const auto& item : line.items) {
+        if (const auto port = item.role == Role::port ? parse_port(item.argument.text) : std::nullopt)
+            return port;
+    }
+    return line.port;
+}
+
+// What a program's destinations, taken together, say of its need for the network.
+struct Reach {
+    bool remote = false;
+    bool unknown = false;
+    bool local = false;
+    bool uploads = false;
+
+    void add(const Remote& place, Role role, ProgramCall& call) {
+        const bool is_network = place.kind == Remote::Kind::network;
+        const bool is_loopback = place.kind == Remote::Kind::loopback;
+        if (is_network && role != Role::endpoint) call.traits.add(Trait::network);
+        if (is_network && place.destination) call.hosts.insert(*place.destination);
+        if (is_loopback && place.destination) call.loopback_ports.insert(place.destination->port);
+        remote = remote || is_network;
+        unknown = unknown || place.kind == Remote::Kind::unknown;
+        local = local || is_loopback || (place.kind == Remote::Kind::file && role == Role::repository);
+        uploads = uploads || (is_network && role == Role::target);
+    }
+
+    void conclude(Traits& traits, Traits denied) const {
+        if (unknown) traits.add(Trait::may_network);
+        if (local && !remote && !unknown) denied.add(Trait::network);
+        if (!denied.has(Trait::network)) return;
+        for (const Trait trait : {Trait::network, Trait::may_network, Trait::credentials})
+            traits.remove(trait);
+    }
+};
+
+}  // namespace
+
+std::optional<Path> Evaluator::resolve(const std::optional<Path>& directory, std::string_view text) const {
+    if (text.size() > longest_path) return std::nullopt;
+    return directory ? directory->resolve(text) : Path::parse(text, platform_);
+}
+
+void Evaluator::note_path(const Argument& argument, Role role, const Site& site, PathUse::Source source) {
+    const auto use = use_of(role);
+    const std::string_view text = argument.text;
+    const bool redirected = source == PathUse::Source::redirection;
+    if (!use || text.empty() || (text == "-" && !redirected)) return;
+    auto [mode, extent] = *use;
+    if (mode == Mode::write && !is_stream(text)) {
+        analysis_->stages[site.stage].mutations.insert(redirected ? "output redirection" : "file operand");
+    }
+    if (!argument.is_known() || (mode == Mode::unknown && !looks_like_far_path(text))) return;
+
+    std::size_t fixed = text.size();
+    if (argument.wildcard_at < text.size()) {
+        fixed = text.find_last_of(platform_ == Platform::windows ? "/\\" : "/", argument.wildcard_at) + 1;
+    }
+    const auto path = resolve(site.directory, fixed == 0 ? "." : text.substr(0, fixed));
+    const std::string_view pattern = text.substr(fixed);
+    // Where `*/..` leads depends on what the wildcard matches.
+    if (!path || pattern.size() > longest_path || contains(pattern, "/..")) return;
+    if (extent == Extent::entry && text.ends_with('/')) extent = Extent::content;
+    analysis_->paths.push_back(
+        {argument.text, *path, std::string(pattern), mode, source, extent, site.stage});
+}
+
+// Moves the site to the directory that an option such as -C names.
+void Evaluator::note_paths(std::size_t index, const CommandLine& line, Site& site) {
+    const auto move = [this](Site& moved, const Argument& to) {
+        note_path(to, Role::chdir, moved);
+        moved.directory = to.is_literal() ? resolve(moved.directory, to.text) : std::nullopt;
+    };
+    for (const auto& item : line.items) {
+        if (item.role == Role::chdir) move(site, item.argument);
+    }
+    Site base{site.stage, site.directory};
+    for (const auto& item : line.items) {
+        if (item.role == Role::base) move(base, item.argument);
+    }
+    for (const auto& [role, argument, is_operand] : line.items) {
+        if (role != Role::chdir && role != Role::base) note_path(argument, role, is_operand ? base : site);
+    }
+    if (line.traits.has(Trait::writes_here)) note_path({"."}, Role::write, base);
+    analysis_->calls[index].directory = site.directory;
+}
+
+// `upload` is a file. `data` is text, or a file as @FILE, NAME@FILE, NAME=@FILE or NAME=<FILE.
+Flow Evaluator::note_upload(const CommandLine::Item& item, const Site& site) {
+    Argument file = item.argument;
+    if (item.role == Role::data) {
+        const auto known = file.known_part();
+        std::size_t at = known.find_first_of("@= {\"");
+        if (at != std::string_view::npos && known[at] == '=') ++at;
+        if (at >= known.size() || (known[at] != '@' && known[at] != '<')) return {};
+        file = file.after(at + 1);
+        if (file.is_known()) file.text.resize(std::min(file.text.find(';'), file.text.size()));
+    }
+    if (file.text == "-" || file.text == "/dev/stdin") return site.input.flow;
+    const Progress start = progress();
+    note_path(file, Role::read, site);
+    return flow_since(start);
+}
+
+void Evaluator::note_network(std::size_t index, const CommandLine& line, const Site& site) {
+    ProgramCall& made = analysis_->calls[index];
+    const bool transfers = made.traits.has(Trait::downloads) || made.traits.has(Trait::sends);
+    const auto port = port_of(line);
+    Reach reach;
+    Flow outgoing = made.traits.has(Trait::sends) ? site.input.flow : Flow();
+    Flow copied;
+    for (const auto& item : line.items) {
+        if (transfers || item.role == Role::data || item.role == Role::upload)
+            outgoing.merge(item.argument.flow);
+        if (item.role == Role::data || item.role == Role::upload) outgoing.merge(note_upload(item, site));
+        if (!is_remote_role(item.role)) continue;
+        const Remote remote = read_remote(item.argument, item.role, port);
+        reach.add(remote, item.role, made);
+        if (remote.kind != Remote::Kind::file) continue;
+        const Progress start = progress();
+        note_path(remote.file, item.role == Role::target ? Role::write : Role::read, site);
+        copied.merge(remote.file.text == "-" ? site.input.flow : flow_since(start));
+    }
+    reach.conclude(made.traits, line.denied);
+    const bool certain = made.traits.has(Trait::network);
+    if (!certain) made.hosts.clear();
+    if (made.traits.has(Trait::downloads) && (certain || made.traits.has(Trait::may_network))) ++downloads_;
+    if (reach.uploads) outgoing.merge(copied);
+    if (certain || reach.unknown) sent_.insert(sent_.end(), outgoing.reads.begin(), outgoing.reads.end());
+}
+
+}  // namespace sbxc::evaluation
