@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "compiler/base/format.h"
+#include "compiler/base/limits.h"
 #include "compiler/base/text.h"
 
 namespace sbxc {
@@ -49,6 +50,11 @@ const std::string& Field::text() const {
     return value_->text();
 }
 
+const std::string& Field::text_within(std::size_t most_bytes) const {
+    if (text().size() <= most_bytes) return text();
+    fail(formatted("longer than {} bytes", most_bytes), "shorten it", errors::limit_exceeded);
+}
+
 bool Field::boolean() const {
     if (is(Value::Kind::boolean) || is(Value::Kind::word)) {
         const auto word = to_lower(value_->text());
@@ -71,7 +77,7 @@ std::int64_t Field::integer(std::int64_t least, std::int64_t most) const {
 }
 
 Path Field::path(Platform platform) const {
-    if (auto parsed = Path::parse(text(), platform)) return *std::move(parsed);
+    if (auto parsed = Path::parse(text_within(limits::path_bytes), platform)) return *std::move(parsed);
     fail_kind(platform == Platform::windows ? "an absolute Windows path" : "an absolute path");
 }
 

@@ -27,6 +27,7 @@ public:
     [[noreturn]] void fail(std::string what, std::string fix, ErrorCode code = errors::invalid_field) const;
 
     [[nodiscard]] const std::string& text() const;
+    [[nodiscard]] const std::string& text_within(std::size_t most_bytes) const;
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] std::int64_t integer(std::int64_t least = 0,
                                        std::int64_t most = largest_exact_integer) const;

@@ -14,8 +14,9 @@ inline constexpr std::size_t yaml_bytes = mebibyte;
 inline constexpr int document_nesting = 64;
 inline constexpr std::size_t document_values = 2'000'000;
 inline constexpr std::size_t yaml_values = 100'000;  // after aliases are expanded
+inline constexpr std::size_t path_bytes = 32 * kibibyte;
 
-inline constexpr std::size_t command_bytes = 128 * kibibyte;
+inline constexpr std::size_t command_bytes = 128 * kibibyte;  // also of one variable
 inline constexpr int command_nesting = 200;
 
 inline constexpr std::size_t scan_entries = 20'000'000;

@@ -14,7 +14,13 @@ constexpr std::string_view digest_prefix = "sha256:";
 
 std::string typed_digest(const std::string& text) {
     constexpr std::size_t digits = 64;
-    std::string digest = to_lower(trim(text));
+    std::string_view typed = text;
+    // "$(cat FILE)" keeps the byte order mark of a file that PowerShell wrote, and drops its NULs.
+    for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe"}) {
+        if (typed.starts_with(mark)) typed.remove_prefix(mark.size());
+    }
+    std::string digest = to_lower(trim(typed));
+    if (digest.size() == digits) digest.insert(0, digest_prefix);
     if (digest.starts_with(digest_prefix) && digest.size() == digest_prefix.size() + digits &&
         digest.find_first_not_of("0123456789abcdef", digest_prefix.size()) == std::string::npos) {
         return digest;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/base/format.h"
+#include "compiler/base/limits.h"
 #include "compiler/base/text.h"
 
 namespace sbxc {
@@ -13,7 +14,7 @@ constexpr auto nowhere = std::string_view::npos;
 
 // Taken literally, these would name a file that nobody meant, and a restriction on it would do nothing.
 void refuse_shell_expansions(const Field& field, Platform platform) {
-    const std::string& text = field.text();
+    const std::string& text = field.text_within(limits::path_bytes);
     if (trim(text).empty())
         field.fail("the path is empty", "name a path; \".\" is where relative ones start");
     const bool windows = platform == Platform::windows;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/base/format.h"
+#include "compiler/base/limits.h"
 #include "compiler/base/text.h"
 #include "compiler/policy/errors.h"
 
@@ -38,6 +39,10 @@ std::string checked_name(const PolicyEntry& entry, std::string name) {
 
 void set_variable(const PolicyEntry& entry, const std::string& name, std::string value) {
     Policy& policy = entry.policy();
+    if (name.size() + 1 + value.size() >= limits::command_bytes) {
+        entry.field.fail(formatted("{} is longer than a process can be given", name),
+                         "put the value in a file, and set the variable to its path", errors::limit_exceeded);
+    }
     if (entry.layer.label && entry.layer.passed.contains(name)) {
         entry.field.fail(formatted("{} is both set here and passed by {}", name, policy.passed.at(name)),
                          "remove one of the two", errors::policy_conflict);
