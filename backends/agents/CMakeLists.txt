@@ -1,0 +1,1 @@
+sbxc_library(agents records host review scan policy manifest target)
