@@ -1,0 +1,123 @@
+"""Pinned code."""
+
+import collections
+import hashlib
+import json
+import os
+import subprocess
+import sys
+
+from world import FAKE_SECRET, await_output, eventually
+
+
+def approve(world, *arguments):
+    """Compiles, and returns the arguments that launch."""
+    manifest = world.root / "m.json"
+    return "exec", manifest, "--digest", world.sbxc("compile", "-o", manifest, *arguments).stdout.strip()
+
+
+def copies(world):
+    return list(world.home.glob(".local/state/sbxc/snapshots/*"))
+
+
+def test_only_a_pin_puts_content_under_the_digest(world):
+    def both():
+        return [world.compile(*pin, "--", "sh", "run.sh") for pin in ([], ["--pin", "run.sh"])]
+
+    world.write("run.sh", "echo one\n")
+    plain, pinned = both()
+    assert "code-snapshot" in pinned["guarantees"] and "code-snapshot" not in plain["guarantees"]
+    assert hashlib.sha256(b"echo one\n").hexdigest() in json.dumps(pinned["pins"])
+    assert any("librar" in gap["detail"] for gap in pinned["gaps"])
+    world.write("run.sh", "echo two\n")
+    assert [new["digest"] == old["digest"] for new, old in zip(both(), (plain, pinned))] == [True, False]
+
+
+def test_a_mismatch_names_the_file_and_starts_nothing(box):
+    box.write("app/lib/a.sh", "touch ran\n")
+    launch = approve(box, "--pin", "app/", "--", "sh", "app/lib/a.sh")
+    box.write("app/lib/a.sh", "touch ran;\n")
+    error = box.sbxc(*launch, status=125).stderr
+    assert "pin-mismatch" in error and "app/lib/a.sh" in error and not (box.project / "ran").exists()
+    box.write("app/lib/a.sh", "touch ran\n")
+    box.sbxc(*launch)
+    assert (box.project / "ran").exists() and not copies(box)
+
+
+def test_a_pinned_tree_shows_no_addition_no_change_and_no_secret(box):
+    box.write("app/a", "pinned\n")
+    box.write("app/.env", FAKE_SECRET)
+    box.write("live", "before\n")
+    box.write("run.sh", "echo up; read -r _; ls app; cat app/a live; cat app/.env; touch app/b; mv app b; echo end")
+    launch = approve(box, "--pin", "app", "--", "sh", "run.sh")
+    box.write("app/early", "")
+    process = box.start(*launch)
+    await_output(process.stdout.fileno(), b"up\n")
+    for name in ("app/a", "app/late", "live"):
+        box.write(name, "after\n")
+    assert process.communicate(b"\n", timeout=20)[0] == b"a\npinned\nafter\nend\n"
+    assert sorted(os.listdir(box.project / "app")) == [".env", "a", "early", "late"]
+
+
+def test_the_command_cannot_swap_a_pin_by_moving_its_parent(box):
+    box.write("app/lib/a", "pinned\n")
+    script = "mv app moved 2>/dev/null && mkdir -p app/lib && echo swapped > app/lib/a; cat app/lib/a"
+    assert box.inside(script, "--pin", "app/lib/a") == "pinned\n"
+    assert box.inside(script) == "swapped\n"
+
+
+def test_launches_run_the_pinned_content_or_refuse_while_it_is_rewritten(box):
+    script = box.write("run.sh", "echo good\n")
+    launch = approve(box, "--pin", "run.sh", "--", "sh", "run.sh")
+    rewrite = ("import os, sys, time\nfile = os.open(sys.argv[1], os.O_WRONLY)\nwhile True:\n"
+               " for word in b'evil', b'good': os.pwrite(file, word, 5); time.sleep(0.0005)")
+    box.processes.append(subprocess.Popen([sys.executable, "-c", rewrite, script]))
+    assert eventually(lambda: "evil" in script.read_text())
+    runs = (box.sbxc(*launch, status=None) for _ in range(200))
+    seen = collections.Counter((run.returncode, run.stdout, "pin-mismatch" in run.stderr) for run in runs)
+    print(seen)
+    assert set(seen) == {(0, "good\n", False), (125, "", True)}
+    assert eventually(lambda: box.sbxc("run", "--", "sh", "run.sh").stdout == "evil\n")
+
+
+def test_a_tree_of_20000_files_and_512_mebibytes(box):
+    for number in range(19_999):
+        box.write(f"tree/{number % 100}/{number}", str(number))
+    os.truncate(box.write("tree/large", ""), 512 << 20)
+    launch = approve(box, "--pin", "tree", "-c", "find tree -type f | wc -l; stat -c %s tree/large; cat tree/7/107")
+    assert box.sbxc(*launch).stdout.split() == ["20000", str(512 << 20), "107"]
+    assert eventually(lambda: not copies(box))
+
+
+def test_what_cannot_be_pinned_is_refused(world):
+    os.truncate(world.write("huge", ""), (2048 << 20) + 1)
+    world.write(".env", FAKE_SECRET)
+    assert "limit-exceeded" in world.sbxc("compile", "--pin", "huge", "--", "true", status=2).stderr
+    for name in ("missing", ".env"):
+        done = world.sbxc("compile", "--pin", name, "--", "true", status=None)
+        assert done.returncode in (2, 3) and name in done.stderr
+
+
+def test_a_pin_gets_nothing_past_a_lock(box):
+    box.write("../private/letter", "dear\n")
+    box.write(box.home / ".config/sbxc/policy.yaml", "locked: true\n")
+    for flag in ("--pin", "--protect"):
+        assert "dear" not in box.sbxc("run", flag, "../private", "--", "sh", box.write("r.sh", "cat ../private/*"),
+                                      status=None).stdout
+    assert box.inside("cat ../private/*", "--no-user-policy", "--read", "../private", "--pin", "../private") == "dear\n"
+
+
+def test_a_target_that_cannot_pin_refuses_or_lists_the_gap(world):
+    flags = "--target", "mxc", "--pin", "README.md"
+    assert "code-snapshot" in world.sbxc("compile", *flags, "--", "true", status=3).stderr
+    manifest = world.compile(*flags, "--waive", "code-snapshot", "--", "true")
+    assert "code-snapshot" in [gap["name"] for gap in manifest["gaps"]]
+    assert "code-snapshot" not in manifest["guarantees"]
+
+
+def test_a_killed_launch_leaves_no_copy(box):
+    process = box.start("run", "--pin", "README.md", "-c", "echo up; sleep 60")
+    await_output(process.stdout.fileno(), b"up\n")
+    assert copies(box)
+    process.kill()
+    assert eventually(lambda: not copies(box))
