@@ -22,7 +22,11 @@ else
     while read -r line <&3 && [[ $line != $'\r' ]]; do :; done
     [[ $status == 200 ]] || { cat <&3 >&2; exit 1; }
 fi
-cat <&0 >&3 2>/dev/null &
+# Bash cannot close half of a socket, which git:// waits for.
+{
+    cat
+    perl -e 'shutdown STDOUT, 1' || python3 -I -c 'import socket; socket.socket(fileno=1).shutdown(1)'
+} <&0 >&3 2>/dev/null &
 exec cat <&3
 )sh";
 

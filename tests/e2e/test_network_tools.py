@@ -46,6 +46,12 @@ def test_git_clone(net, url, rule):
     assert "from the origin" not in net.inside(script, "--allow-host", "other.test")
 
 
+def test_the_connect_script_passes_on_the_end_of_its_input(net):
+    assert net.inside("echo hi | /run/sbxc/connect good.test 7000", "--allow-host", "good.test:7000") == "hi\nbye"
+    without_perl = "perl() { return 127; }; export -f perl; git clone -q git://good.test/repo /tmp/clone; echo $?"
+    assert net.inside(without_perl, "--allow-host", "good.test:9418") == "0\n"
+
+
 def test_pip(net, lab):
     info = "greeting-1.0.dist-info"
     publish(lab, "simple/greeting/greeting-1.0-py3-none-any.whl", zipped({
