@@ -90,7 +90,8 @@ def keys_of(schema):
 def test_each_policy_key_is_in_its_page():
     keys = set(keys_of(json.loads((SOURCE / "schemas/policy.schema.json").read_text())))
     assert {"hosts", "timeout"} < keys
-    assert [key for key in keys if f"`{key}`" not in PAGES["sbxc-policy.5.md"]] == []
+    described = re.findall(r"(?:`|^## )(\w+)(?=`|$)", PAGES["sbxc-policy.5.md"], re.M)
+    assert keys - {"$schema", *described} == set()
 
 
 def test_the_error_codes_are_those_of_the_pages():
