@@ -62,6 +62,7 @@ void review_aftermath(const Sandbox& sandbox, Scanner& scanner, const Messages& 
                       formatted("{} was created, and other tools will run or obey it ({}): review it",
                                 path.text(), created.rule));
     }
+    for (const auto& sentence : aftermath.unseen) messages.tell("warning", sentence);
     for (const auto& stale : aftermath.stale) {
         messages.tell(
             "warning",

@@ -29,6 +29,7 @@ ScanRequest scan_request(const Analysis& analysis, const Policy& policy, const L
     if (subject.kind == SubjectKind::argv && !subject.argv.empty()) request.program = subject.argv.front();
     request.pin_program = policy.profile.value == Profile::mcp;
     request.list_inheritable = policy.inherit.value == Inherit::filtered;
+    request.git = git_level(analysis, policy).value;
     request_named_paths(analysis, policy, request);
     return request;
 }

@@ -85,6 +85,8 @@ std::string_view value_after(std::string_view text, std::size_t separator) {
     auto rest = text.substr(separator + 1, 256);
     if (rest.starts_with('>')) rest.remove_prefix(1);  // "=>"
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+    // JSON may put the value on the next line.
+    if (separator > 0 && text[separator - 1] == '"') rest = trim(rest);
     if (rest.starts_with('"') || rest.starts_with('\'')) return rest.substr(1, rest.find(rest[0], 1) - 1);
     return trim(rest.substr(0, rest.find_first_of("\r\n,}")));
 }
@@ -101,12 +103,27 @@ bool any_assignment(std::string_view text, const Predicate& predicate) {
     return false;
 }
 
-// As .netrc and Maven write it.
+// Files of translations are called auth.json too, and say "password": "Enter your password".
+bool is_label_of(std::string_view name, std::string_view value) {
+    const auto is_prose = [](char letter) { return !is_letter_or_digit(letter) || letter > '9'; };
+    const std::string words = ' ' + to_lower(value);
+    const bool says_it =
+        words.ends_with(" password") || words.ends_with(" password?") || words.ends_with(" token");
+    return says_it && std::ranges::all_of(value, is_prose) &&
+           (contains(value, " ") || value != to_lower(name));
+}
+
+// As .netrc, Maven, NuGet and Composer write it.
 bool holds_marked_password(std::string_view text) {
     for (const auto mark : spellings("<password>", "<passphrase>", "ClearTextPassword\" value=")) {
         for (auto at = text.find(mark); at != past_end; at = text.find(mark, at + 1)) {
             if (!is_placeholder(value_after(text, at + mark.size() - 1))) return true;
         }
+    }
+    for (const auto mark : spellings("-oauth\":", "-token\":", "\"bearer\":")) {
+        const auto at = text.find(mark);
+        const auto map = at == past_end ? std::string_view() : trim(text.substr(at + mark.size()));
+        if (map.starts_with('{') && contains(map.substr(0, map.find('}')), ":")) return true;
     }
     return contains(text, "machine ") && contains(text, "password ");
 }
@@ -181,7 +198,7 @@ bool suggests_secret(std::string_view name) {
                                        "auth", "authorization", "authident", "key", "keydata", "keybase",
                                        "credential", "credentials", "cookie", "connectionstring");
     constexpr auto lookalikes = spellings("publickey", "pubkey", "signingkey", "hotkey", "bypass", "compass",
-                                          "alwaysauth", "monkey", "cachekey", "projectkey");
+                                          "askpass", "alwaysauth", "monkey", "cachekey", "projectkey");
     std::string letters = to_lower(name);
     std::erase_if(letters, [](char letter) { return letter < 'a' || letter > 'z'; });
     return letters != "pwd" && letters != "oldpwd" && ends_with_any(letters, endings) &&
@@ -190,8 +207,8 @@ bool suggests_secret(std::string_view name) {
 
 bool holds_token(std::string_view text) {
     // Editors' settings are full of members that are just called "key".
-    const auto named_secret = [](std::string_view name, std::string_view) {
-        return name != "key" && suggests_secret(name);
+    const auto named_secret = [](std::string_view name, std::string_view value) {
+        return name != "key" && suggests_secret(name) && !is_label_of(name, value);
     };
     return any_assignment(text, named_secret) || std::ranges::any_of(user_infos(text), is_credential) ||
            holds_marked_password(text) || holds_known_token(text) || holds_private_key(text);

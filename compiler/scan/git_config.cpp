@@ -200,6 +200,9 @@ std::string write_git_config(const std::vector<GitSetting>& settings) {
 std::optional<GitSetting> without_credential(GitSetting setting) {
     if (setting.subsection) setting.subsection = without_url_credentials(*setting.subsection);
     if (setting.value) setting.value = without_url_credentials(*setting.value);
+    // A proxy may be written without its scheme.
+    if (setting.name == "proxy" && setting.value && !contains(*setting.value, "://"))
+        setting.value->erase(0, setting.value->rfind('@') + 1);
     const std::string value = setting.value.value_or("");
     const bool is_switch = value.empty() || value == "true" || value == "false";
     // An inline helper is a script, and usually one that prints a password.

@@ -53,7 +53,7 @@ private:
 };
 
 std::optional<IndexEntry> read_index_entry(IndexBytes& bytes, std::uint32_t version, std::size_t hash_bytes,
-                                           std::string_view previous) {
+                                           std::string_view previous, TextStore& store) {
     constexpr std::uint32_t extended = 0x4000;
     constexpr std::uint32_t stage = 0x3000;
     constexpr std::uint32_t intent_to_add = 0x2000;
@@ -70,38 +70,34 @@ std::optional<IndexEntry> read_index_entry(IndexBytes& bytes, std::uint32_t vers
     if (version == 4) {
         const auto dropped = bytes.varying_number();
         if (dropped > previous.size()) return std::nullopt;
-        entry.name = previous.substr(0, previous.size() - dropped);
+        entry.name = store.keep(previous.substr(0, previous.size() - dropped), bytes.until_nul());
+    } else {
+        entry.name = bytes.until_nul();
+        bytes.take((8 - (start - bytes.left()) % 8) % 8);
     }
-    entry.name += bytes.until_nul();
-    if (version != 4) bytes.take((8 - (start - bytes.left()) % 8) % 8);
     if (bytes.failed()) return std::nullopt;
     return entry;
 }
 
-// Git never writes any other, and a name from here is joined to the work tree's path.
-bool stays_in_work_tree(std::string_view name) {
-    if (name.empty() || name.front() == '/' || contains(name, "//")) return false;
-    if (!name.starts_with('.') && !contains(name, "/.")) return true;
-    return std::ranges::none_of(split(name, '/'), [](auto part) { return part == "." || part == ".."; });
-}
-
 }  // namespace
 
-std::optional<GitIndex> GitIndex::parse(std::string_view bytes, std::size_t hash_bytes) {
-    IndexBytes reader(bytes);
+std::optional<GitIndex> GitIndex::parse(std::string bytes, std::size_t hash_bytes) {
+    GitIndex index;
+    IndexBytes reader(index.store_.adopt(std::move(bytes)));
     if (reader.take(4) != "DIRC") return std::nullopt;
     const auto version = reader.number(4);
     if (version < 2 || version > 4) return std::nullopt;
 
-    GitIndex index;
-    std::string previous;
-    std::size_t name_budget = 16 * bytes.size();  // version 4 can spell long names in a few bytes each
-    for (auto count = reader.number(4); count > 0; --count) {
-        auto entry = read_index_entry(reader, version, hash_bytes, previous);
+    std::string_view previous;
+    std::size_t name_budget = 16 * reader.left();  // version 4 can spell long names in a few bytes each
+    auto count = reader.number(4);
+    index.entries_.reserve(std::min<std::size_t>(count, reader.left() / 64));
+    for (; count > 0; --count) {
+        const auto entry = read_index_entry(reader, version, hash_bytes, previous, index.store_);
         if (!entry || entry->name.size() > name_budget) return std::nullopt;
         name_budget -= entry->name.size();
         previous = entry->name;
-        if (stays_in_work_tree(entry->name)) index.entries_.push_back(*std::move(entry));
+        index.entries_.push_back(*entry);
     }
     while (!reader.failed() && reader.left() > hash_bytes) {
         const auto signature = reader.take(4);
@@ -118,7 +114,8 @@ void GitIndex::sort() {
         std::ranges::stable_sort(entries_, {}, &IndexEntry::name);
 }
 
-void GitIndex::add_shared(const GitIndex& shared) {
+void GitIndex::add_shared(GitIndex shared) {
+    store_.absorb(std::move(shared.store_));
     for (const auto& entry : shared.entries_) entries_.push_back({entry.name, {}});
     sort();
 }
@@ -131,8 +128,8 @@ const IndexEntry* GitIndex::find(std::string_view name) const {
 std::span<const IndexEntry> GitIndex::at_or_below(const std::string& name) const {
     if (const IndexEntry* entry = find(name)) return {entry, 1};
     // '0' is the byte after '/'.
-    return {std::ranges::lower_bound(entries_, name + '/', {}, &IndexEntry::name),
-            std::ranges::lower_bound(entries_, name + '0', {}, &IndexEntry::name)};
+    return {std::ranges::lower_bound(entries_, name + '/', std::less<>(), &IndexEntry::name),
+            std::ranges::lower_bound(entries_, name + '0', std::less<>(), &IndexEntry::name)};
 }
 
 }  // namespace sbxc

@@ -51,6 +51,14 @@ bool lies_in(const std::set<Path>& paths, const Path& path) {
     return std::ranges::any_of(paths, [&path](const Path& each) { return each.contains(path); });
 }
 
+bool is_hidden(const std::map<Path, Secret>& secrets, Path path) {
+    for (;; path = path.parent()) {
+        const auto secret = secrets.find(path);
+        if (secret != secrets.end() && !secret->second.committed) return true;
+        if (path.is_root()) return false;
+    }
+}
+
 std::optional<std::string> find_variable(const Variables& environment, std::string_view name,
                                          Platform platform) {
     const auto same = [name](const auto& variable) { return to_upper(variable.first) == to_upper(name); };
@@ -128,6 +136,7 @@ Resolved HostView::follow(Path start, std::string_view text) {
 
 std::optional<std::string> HostView::read_start(const Path& file, std::size_t limit) {
     std::string content;
+    content.reserve(std::min<std::uint64_t>(status(file).size, limit + 1));
     const bool done = disk_.read(file, [&](std::string_view piece) {
         content += piece.substr(0, limit + 1 - content.size());
         return content.size() <= limit;

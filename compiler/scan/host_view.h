@@ -27,6 +27,9 @@ FileKind file_kind(EntryKind kind);
 // Whether one of the paths is this one or an ancestor of it.
 bool lies_in(const std::set<Path>& paths, const Path& path);
 
+// Whether the path is a secret that gets a mask, or lies in one.
+bool is_hidden(const std::map<Path, Secret>& secrets, Path path);
+
 // Names are without case on Windows. An empty value counts as none.
 std::optional<std::string> find_variable(const Variables& environment, std::string_view name,
                                          Platform platform);

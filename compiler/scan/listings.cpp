@@ -1,6 +1,5 @@
 #include "compiler/scan/listings.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace sbxc {
@@ -11,25 +10,6 @@ std::size_t first_slot(const Stamp& stamp) {
 }
 
 }  // namespace
-
-std::string_view TextStore::keep(std::string_view text) {
-    constexpr std::size_t block_bytes = 65536;
-    if (blocks_.empty() || blocks_.back()->capacity() - blocks_.back()->size() < text.size()) {
-        blocks_.push_back(std::make_unique<std::string>());
-        blocks_.back()->reserve(std::max(block_bytes, text.size()));
-    }
-    std::string& block = blocks_.back()->append(text);
-    return std::string_view(block).substr(block.size() - text.size());
-}
-
-std::string_view TextStore::adopt(std::string text) {
-    return *blocks_.emplace_back(std::make_unique<std::string>(std::move(text)));
-}
-
-void TextStore::absorb(TextStore&& other) {
-    for (auto& block : other.blocks_) blocks_.push_back(std::move(block));
-    other.blocks_.clear();
-}
 
 const Listing* Listings::find(const Stamp& stamp) const {
     if (slots_.empty()) return nullptr;

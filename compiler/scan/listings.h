@@ -1,12 +1,10 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/scan/disk.h"
+#include "compiler/scan/text_store.h"
 
 namespace sbxc {
 
@@ -14,17 +12,6 @@ namespace sbxc {
 struct Listing {
     Stamp stamp;
     std::string_view entries;
-};
-
-// Holds many short texts in few allocations. Views stay valid when it is moved.
-class TextStore {
-public:
-    std::string_view keep(std::string_view text);
-    std::string_view adopt(std::string text);
-    void absorb(TextStore&& other);
-
-private:
-    std::vector<std::unique_ptr<std::string>> blocks_;
 };
 
 // What is remembered of one tree.

@@ -75,14 +75,6 @@ private:
     std::uint64_t hashed_ = 0;
 };
 
-bool lies_in_hidden_directory(const std::map<Path, Secret>& secrets, Path path) {
-    while (!path.is_root()) {
-        path = path.parent();
-        if (secrets.contains(path)) return true;
-    }
-    return false;
-}
-
 }  // namespace
 
 std::map<Path, Pin> hash_pins(HostView& host, const std::set<Path>& paths,
@@ -91,7 +83,7 @@ std::map<Path, Pin> hash_pins(HostView& host, const std::set<Path>& paths,
     PinHasher hasher(host.disk(), secrets);
     for (const auto& path : paths) {
         Pin pin;
-        if (!lies_in_hidden_directory(secrets, path)) hasher.list(path, path, pin);
+        if (!is_hidden(secrets, path)) hasher.list(path, path, pin);
         if (!pin.empty()) pins.emplace(path, std::move(pin));
     }
     for (auto& [path, pin] : pins) hasher.hash(path, pin);

@@ -142,24 +142,24 @@ void ProtectedFinder::consider_system_git_config() {
     }
 }
 
-void ProtectedFinder::finish(Survey& survey) {
-    const auto is_needless = [&](const Path& path, const Protected& entry) {
-        for (Path above = path;; above = above.parent()) {
-            const auto secret = survey.secrets.find(above);
-            if (secret != survey.secrets.end() && !secret->second.committed &&
-                !secret->second.kept.contains(path))
-                return true;
-            if (above != path && !entry.redacted && entry.rule != "policy") {
-                const auto outer = found_.find(above);
-                if (outer != found_.end() && outer->second.rule != "policy") return true;
-            }
-            if (above.is_root()) return false;
-        }
-    };
-    for (const auto& [path, entry] : found_) {
-        if (!is_needless(path, entry)) survey.protected_paths.emplace(path, entry);
+bool ProtectedFinder::lies_in_protected_directory(Path path) const {
+    while (!path.is_root()) {
+        path = path.parent();
+        const auto outer = found_.find(path);
+        if (outer != found_.end() && outer->second.rule != "policy") return true;
     }
-    survey.planted = std::move(planted_);
+    return false;
+}
+
+void ProtectedFinder::finish(Survey& survey) {
+    for (const auto& [path, entry] : found_) {
+        const bool ordinary = !entry.redacted && entry.rule != "policy";
+        if (is_hidden(survey.secrets, path) || (ordinary && lies_in_protected_directory(path))) continue;
+        survey.protected_paths.emplace(path, entry);
+    }
+    for (const auto& path : planted_) {
+        if (!is_hidden(survey.secrets, path)) survey.planted.insert(path);
+    }
 }
 
 }  // namespace sbxc

@@ -35,6 +35,7 @@ private:
     ConfigFiles protect_config(const Path& git_directory, bool ignored);
     void protect_programs(const GitConfig& config, const Path& directory);
     void consider_git_directory(const Path& directory, bool ignored);
+    [[nodiscard]] bool lies_in_protected_directory(Path path) const;
 
     HostView& host_;
     NameRules& names_;

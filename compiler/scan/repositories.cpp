@@ -51,8 +51,9 @@ const GitIndex& Repositories::index_of(const Repository& repository) {
     const auto format =
         read_git_config(host_, repository.common_directory / "config").find("extensions.objectformat");
     const auto read = [&](const std::string& name) {
-        const auto bytes = host_.read_whole(repository.git_directory / name, git_index_bytes).value_or("");
-        return GitIndex::parse(bytes, format == "sha256" ? sha256_bytes : sha1_bytes).value_or(GitIndex());
+        auto bytes = host_.read_whole(repository.git_directory / name, git_index_bytes).value_or("");
+        return GitIndex::parse(std::move(bytes), format == "sha256" ? sha256_bytes : sha1_bytes)
+            .value_or(GitIndex());
     };
     GitIndex& index = entry->second = read("index");
     if (!index.shared_index().empty()) index.add_shared(read("sharedindex." + index.shared_index()));
@@ -65,7 +66,7 @@ std::vector<Repositories::Tracked> Repositories::tracked(const Path& path) {
     if (!owner) return files;
     for (const auto& entry : index_of(owner->second).at_or_below(path.below(owner->first))) {
         const auto file = owner->first.resolve(entry.name);
-        if (file && path.contains(*file)) files.push_back({*file, entry.object});
+        if (file && path.contains(*file)) files.push_back({*file, std::string(entry.object)});
     }
     return files;
 }
@@ -100,8 +101,12 @@ bool Repositories::is_ignored(const Path& directory) {
 }
 
 bool Repositories::is_ignored_here(const Path& directory) {
-    if (directory.name() == "node_modules") return true;
     const auto* owner = owner_of(directory);
+    // No pattern applies to git's own files. A linked worktree may lie among them, though.
+    if (owner && owner->second.common_directory.contains(directory) &&
+        !owner->second.common_directory.contains(owner->first))
+        return false;
+    if (directory.name() == "node_modules") return true;
     // A repository of dotfiles ignores everything, and so says nothing.
     if (!owner || owner->first.contains(home_)) return false;
     const auto& [work_tree, repository] = *owner;

@@ -25,8 +25,11 @@ public:
         const auto repository = repository_at(host_, scan_.workspace);
         choose_trees(repository, search_path.files_to_judge());
         secure_cache_directory();
-        const SurveyRules rules{
-            .trees = scan_.trees, .deny = scan_.deny, .reveal = scan_.reveal, .protect = request_.protect};
+        const SurveyRules rules{.trees = scan_.trees,
+                                .deny = scan_.deny,
+                                .reveal = scan_.reveal,
+                                .git = request_.git,
+                                .protect = request_.protect};
         scan_.survey = surveyor.survey(host_, {rules, scan_.home, scan_.workspace, examined_, trusted_});
         // Even if no walk came to it, as under the profile `isolated`.
         if (repository) scan_.survey.repositories.emplace(scan_.workspace, *repository);
@@ -60,7 +63,7 @@ private:
         if (layout.home) follow(*layout.home);
         for (const auto& directory : layout.directories) {
             const Resolved target = host_.resolve(directory);
-            if (!target.exists() || target.real.contains(scan_.home)) continue;
+            if (!target.exists() || target.real.is_root()) continue;
             for (const auto& link : target.links) {
                 if (!lies_in(scan_.system, link.first)) scan_.links.insert(link);
             }
@@ -122,6 +125,8 @@ private:
         for (const auto& path : wanted_) {
             if (!lies_in(trusted_, path) || scan_.workspace.contains(path)) add_tree(path);
         }
+        if (lies_in(scan_.system, scan_.home.parent()) && host_.status(scan_.home).users_own)
+            add_tree(scan_.home);
         for (const auto& path : scan_.path_directories) add_tree(path);
         for (const auto& path : files_to_judge) add_tree(path);
     }
@@ -132,7 +137,9 @@ private:
         if (kind == FileKind::absent || kind == FileKind::device || std::ranges::count(kernel, real) > 0)
             return;
         if (real.text().starts_with("/proc/") || real.text().starts_with("/sys/")) return;
-        if (!lies_in(scan_.trees, real)) scan_.trees.insert(real);
+        // A walk from above passes over the system.
+        const bool passed_over = lies_in(scan_.system, real) && !scan_.workspace.contains(real);
+        if (passed_over || !lies_in(scan_.trees, real)) scan_.trees.insert(real);
     }
 
     void secure_cache_directory() {

@@ -35,13 +35,16 @@ struct ScanRequest {
     std::set<std::string> deny;
     std::set<std::string> reveal;
     bool list_inheritable = false;
+    GitLevel git =
+        GitLevel::full;  // with less, no checkout can leave a file stale, which saves reading the index
 };
 
 // What a finished command left that a person should know of.
 struct Aftermath {
     std::map<Path, Protected> created;  // would have been protected, had they existed
     std::set<Path> planted;
-    std::set<Path> stale;  // protected files that git's index moved on from, and could not update
+    std::set<Path> stale;          // protected files that git's index moved on from, and could not update
+    std::set<std::string> unseen;  // what could not be looked at, as sentences
 };
 
 struct ScanOptions {

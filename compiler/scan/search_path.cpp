@@ -115,7 +115,8 @@ void SearchPath::recognise(const Path& directory) {
 
 void SearchPath::recognise_by_program() {
     for (const auto& entry : toolchains_table()) {
-        if (entry.key.starts_with('=') && find_program(entry.key.substr(1))) adopt(entry, scan_.home);
+        const auto program = entry.key.starts_with('=') ? find_program(entry.key.substr(1)) : std::nullopt;
+        if (program && !is_workspaces_choice(host_.resolve(*program))) adopt(entry, scan_.home);
     }
 }
 

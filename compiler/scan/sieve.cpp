@@ -8,8 +8,10 @@
 namespace sbxc {
 namespace {
 
-bool is_git_directory_name(std::string_view name) {
-    return name.ends_with(".git") || name == ".bare";
+GitPlace git_place_of(std::string_view name, GitPlace parent) {
+    if (parent == GitPlace::nested || (parent == GitPlace::top && (name == "modules" || name == "worktrees")))
+        return GitPlace::nested;
+    return name.ends_with(".git") || name == ".bare" ? GitPlace::top : GitPlace::outside;
 }
 
 // What a directory's entries say of its part in a repository.
@@ -42,7 +44,7 @@ void move_to_end(std::vector<Item>& to, std::vector<Item>& from) {
 
 }  // namespace
 
-void Sightings::absorb(Sightings&& other) {
+void Sightings::absorb(Sightings other) {
     move_to_end(entries, other.entries);
     move_to_end(unlistable, other.unlistable);
     move_to_end(work_trees, other.work_trees);
@@ -56,8 +58,10 @@ const NameRule* Sieve::contents_rule_of(std::string_view name) const {
 }
 
 Pending Sieve::start_at(const Path& root) const {
-    const bool in_git = is_git_directory_name(root.name()) || contains(slashed(root), "/.git/");
-    return {root, contents_rule_of(root.name()), in_git};
+    const std::string text = slashed(root);
+    GitPlace git = GitPlace::outside;
+    for (const auto name : split(text, '/')) git = git_place_of(name, git);
+    return {root, git == GitPlace::nested ? nullptr : contents_rule_of(root.name()), git};
 }
 
 bool Sieve::is_notable(const DirectoryEntry& entry) const {
@@ -72,10 +76,10 @@ void Sieve::enter(const Pending& parent, std::string_view name, std::vector<Pend
     Path path = parent.path / name;
     if (std::ranges::find(skipped, path) != skipped.end()) return;
     if (deny->may_match(name) && deny->match(path, true)) return;
-    const bool in_git = parent.in_git || is_git_directory_name(name);
+    const GitPlace git = git_place_of(name, parent.git);
     const NameRule* rule = parent.contents_rule ? parent.contents_rule : contents_rule_of(name);
     below.push_back(
-        {std::move(path), parent.in_git || name == ".git" ? nullptr : rule, in_git, parent.depth + 1});
+        {std::move(path), git == GitPlace::nested || name == ".git" ? nullptr : rule, git, parent.depth + 1});
 }
 
 std::size_t Sieve::sift(const Pending& directory, std::string_view entries, std::vector<Pending>& below,
@@ -96,10 +100,11 @@ std::size_t Sieve::sift(const Pending& directory, std::string_view entries, std:
     if (signs.dot_git) found.work_trees.push_back(directory.path);
     // Inside .git one file is proof enough, or moving HEAD away would free the config at the next launch.
     const bool whole = signs.head && (signs.objects || signs.commondir);
-    if (whole || (directory.in_git && (signs.config || signs.commondir))) {
+    const bool in_git = directory.git != GitPlace::outside;
+    if (whole || (in_git && (signs.config || signs.commondir))) {
         found.git_directories.push_back(directory.path);
     }
-    if (whole && directory.in_git) {
+    if (whole && in_git) {
         const auto is_storage = [](const Pending& child) { return is_git_storage(child.path.name()); };
         below.erase(std::remove_if(below.begin() + first_child, below.end(), is_storage), below.end());
     }

@@ -10,11 +10,14 @@
 
 namespace sbxc {
 
+// `top` is named like a git directory; `nested` lies below its modules/ or worktrees/.
+enum class GitPlace { outside, top, nested };
+
 // A directory to list, and what its ancestors say of it.
 struct Pending {
     Path path;
     const NameRule* contents_rule = nullptr;  // it lies in a directory such as secrets/
-    bool in_git = false;
+    GitPlace git = GitPlace::outside;
     int depth = 0;
 };
 
@@ -31,7 +34,7 @@ struct Sightings {
     std::vector<Path> work_trees;       // have an entry ".git"
     std::vector<Path> git_directories;  // look like one
 
-    void absorb(Sightings&& other);
+    void absorb(Sightings other);
 };
 
 // Picks from each directory the few entries that matter, by names alone. Several threads use one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/base/error.h"
 #include "compiler/base/text.h"
 #include "compiler/scan/glob.h"
 #include "compiler/scan/protected_finder.h"
@@ -39,8 +40,6 @@ void add_git_directory(HostView& host, SurveyOrder& order) {
 
 std::map<Path, std::string> indexed_blobs(Repositories& repositories, const Path& path) {
     std::map<Path, std::string> blobs;
-    const auto* owner = repositories.owner_of(path);
-    if (!owner || owner->second.git_directory.contains(path)) return blobs;
     for (auto& file : repositories.tracked(path)) blobs.emplace(std::move(file.path), std::move(file.object));
     return blobs;
 }
@@ -194,28 +193,51 @@ Survey Surveyor::survey(HostView& host, SurveyOrder order) {
     last_.repositories = repositories.all();
     find_protected(host, walked.sightings, repositories, last_);
 
-    indexed_.clear();
-    for (const auto& [path, entry] : last_.protected_paths)
-        indexed_.emplace(path, indexed_blobs(repositories, path));
+    git_directories_ = std::move(walked.sightings.git_directories);
+    remember_indexed(host, repositories);
     walker_.end();
     return last_;
+}
+
+void Surveyor::remember_indexed(HostView& host, Repositories& repositories) {
+    indexed_.clear();
+    if (order_->rules.git != GitLevel::full) return;
+    for (const auto& [path, entry] : last_.protected_paths) {
+        const auto* owner = repositories.owner_of(path);
+        if (!owner || owner->second.git_directory.contains(path) || path.name() == ".git") continue;
+        const Path index = owner->second.git_directory / "index";
+        indexed_.emplace(path, Indexed{index, host.status(index).stamp, indexed_blobs(repositories, path)});
+    }
 }
 
 Aftermath Surveyor::aftermath(HostView& host) {
     Aftermath result;
     if (!order_) return result;
-    const Patterns deny = read_patterns(host, order_->rules.deny);
-    const Walked walked = walk_trees(host, deny.set);
-    Repositories repositories(host, order_->rules.trees, order_->home, walked.sightings);
-    Survey now;
-    now.secrets = last_.secrets;
-    find_protected(host, walked.sightings, repositories, now);
+    // Whatever the command did to stop the walk, the git directories that were known are looked at.
+    Sightings sightings{.git_directories = git_directories_};
+    try {
+        sightings.absorb(walk_trees(host, read_patterns(host, order_->rules.deny).set).sightings);
+    } catch (const Error& error) {
+        result.unseen.insert("what the command created was not reviewed: " + error.message());
+    }
+    walker_.end();
+    for (const auto& directory : sightings.unlistable) {
+        if (is_hidden(last_.secrets, directory) || host.status(directory).kind == EntryKind::absent) continue;
+        result.unseen.insert(directory.text() +
+                             " cannot be listed, so what the command left in it was not reviewed");
+    }
+
+    Repositories repositories(host, order_->rules.trees, order_->home, sightings);
+    Survey now{.secrets = last_.secrets};
+    find_protected(host, sightings, repositories, now);
     for (auto& [path, entry] : now.protected_paths) {
         if (!last_.protected_paths.contains(path)) result.created.emplace(path, std::move(entry));
     }
     result.planted = std::move(now.planted);
-    for (const auto& [path, blobs] : indexed_) find_stale(host, repositories, path, blobs, result.stale);
-    walker_.end();
+    for (const auto& [path, before] : indexed_) {
+        if (host.status(before.index).stamp != before.stamp)
+            find_stale(host, repositories, path, before.blobs, result.stale);
+    }
     return result;
 }
 

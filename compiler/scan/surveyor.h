@@ -32,6 +32,12 @@ private:
         std::map<std::string, Resolved> paths{};  // of the patterns without wildcards
         std::set<Path> bases{};                   // the real directories where the others start
     };
+    // What git's index had at or below a path.
+    struct Indexed {
+        Path index;
+        Stamp stamp;
+        std::map<Path, std::string> blobs;
+    };
     struct Walked {
         std::vector<Path> roots;
         Sieve sieve;
@@ -46,6 +52,8 @@ private:
     void find_protected(HostView& host, const Sightings& sightings, Repositories& repositories,
                         Survey& survey);
 
+    void remember_indexed(HostView& host, Repositories& repositories);
+
     bool uses_cache_;
     Walker walker_;
     NameRules secret_names_{secret_names_table()};
@@ -54,7 +62,8 @@ private:
 
     std::optional<SurveyOrder> order_;
     Survey last_;
-    std::map<Path, std::map<Path, std::string>> indexed_;  // for each protected path, the blobs that git had
+    std::vector<Path> git_directories_;
+    std::map<Path, Indexed> indexed_;  // by protected path
 };
 
 }  // namespace sbxc

@@ -4,6 +4,7 @@
 #   +MARKER    its parent, if that holds this path
 #   =PROGRAM   no root: the program is somewhere in PATH
 # Paths start at the root, at ~ or at a $VARIABLE, may hold wildcards, and count only where they exist.
+# "" is the root itself.
 #   parts:       shown read-only, and not walked. A file is left out if it holds a token
 #   caches:      downloads, shown only to a command that can neither fetch nor keep its own
 #   credentials: files inside the parts that the secret rules are to judge
@@ -22,7 +23,7 @@ pnpm $PNPM_HOME: {rule: pnpm, parts: [global, .tools, nodejs], variables: [PNPM_
 
 .pyenv $PYENV_ROOT:
   rule: pyenv
-  parts: [bin, shims, libexec, versions, plugins, pyenv.d, completions, version]
+  parts: [""]
   credentials: [versions/*/pip.conf]
   variables: [PYENV_ROOT, PYENV_VERSION]
 +pyvenv.cfg:
@@ -31,7 +32,7 @@ pnpm $PNPM_HOME: {rule: pnpm, parts: [global, .tools, nodejs], variables: [PNPM_
   links: [bin/python]
   variables: [VIRTUAL_ENV]
 +lib/python3*/os.py: {rule: python, parts: [bin, lib, include]}
-+conda-meta:
++conda-meta miniconda3 miniforge3 anaconda3 mambaforge:
   rule: conda
   parts: [bin, condabin, sbin, lib, lib64, libexec, include, share, etc, ssl, conda-meta, envs, "*-conda-*"]
   credentials: [envs/*/.condarc, envs/*/pip.conf]
@@ -52,16 +53,17 @@ pnpm $PNPM_HOME: {rule: pnpm, parts: [global, .tools, nodejs], variables: [PNPM_
 +lib/rustlib: {rule: rust, parts: [bin, lib, libexec]}
 =cargo: {rule: cargo, caches: [~/.cargo/registry, ~/.cargo/git/db, ~/.cargo/git/checkouts]}
 
-+pkg/tool: {rule: go, parts: [bin, pkg, src, lib, api, misc, VERSION, go.env], variables: [GOROOT]}
++src/runtime/runtime.go +pkg/tool/*_* $GOROOT:
+  {rule: go, parts: [bin, pkg, src, lib, api, misc, VERSION, go.env], variables: [GOROOT]}
 =go:
   rule: go
   caches: [~/go/pkg/mod, $GOPATH/pkg/mod, $GOMODCACHE]
   cache_variables: [GOPATH, GOMODCACHE]
 
 .sdkman $SDKMAN_DIR: {rule: sdkman, parts: [candidates], variables: [SDKMAN_DIR, JAVA_HOME]}
-+lib/modules: {rule: jdk, parts: [bin, lib, conf, include, jmods, release], variables: [JAVA_HOME]}
++lib/jvm.cfg $JAVA_HOME: {rule: jdk, parts: [bin, lib, conf, include, jmods, release], variables: [JAVA_HOME]}
 =mvn: {rule: maven, caches: [~/.m2/repository]}
-.rbenv $RBENV_ROOT: {rule: rbenv, parts: [bin, shims, libexec, versions, plugins, rbenv.d, version], variables: [RBENV_ROOT, RBENV_VERSION]}
+.rbenv $RBENV_ROOT: {rule: rbenv, parts: [""], variables: [RBENV_ROOT, RBENV_VERSION]}
 .ghcup: {rule: ghcup, parts: [bin, ghc, hls, share]}
 
 mise $MISE_DATA_DIR:
@@ -71,10 +73,10 @@ mise $MISE_DATA_DIR:
   variables: [MISE_DATA_DIR]
 .asdf $ASDF_DATA_DIR:
   rule: asdf
-  parts: [bin, lib, libexec, shims, installs, plugins, version.txt, ~/.tool-versions, ~/.asdfrc]
+  parts: ["", ~/.tool-versions, ~/.asdfrc]
   credentials: [installs/nodejs/*/etc/npmrc]
   variables: [ASDF_DIR, ASDF_DATA_DIR]
-+Cellar:
++Cellar .linuxbrew:
   rule: homebrew
   parts: [bin, sbin, lib, include, share, opt, Cellar, Homebrew, etc/ca-certificates, etc/openssl*, etc/ld.so.conf]
   variables: [HOMEBREW_PREFIX, HOMEBREW_CELLAR, HOMEBREW_REPOSITORY]
