@@ -1,0 +1,114 @@
+#include "compiler/base/text.h"
+#include "compiler/scan/glob.h"
+#include "compiler/scan/name_rules.h"
+#include "compiler/scan/pattern_match.h"
+#include "compiler/scan/secret_names.h"
+#include "compiler/scan/variable_filter.h"
+#include "tests/unit/support.h"
+
+namespace sbxc::test {
+
+TEST_CASE("patterns match as in .gitignore") {
+    const auto [pattern, name, matches] = GENERATE(table<std::string, std::string, bool>({
+        {"/a/*.db", "/a/x.db", true},
+        {"/a/*.db", "/a/b/x.db", false},
+        {"/a/**/*.db", "/a/x.db", true},
+        {"/a/**/*.db", "/a/b/c/x.db/y", true},
+        {"/a/**/b/c", "/a/b/b/c", true},
+        {"/a/b", "/a/bc", false},
+        {"/a/[!x-z]?", "/a/wq", true},
+        {"/a/[!x-z]?", "/a/yq", false},
+        {"/a/[]]", "/a/]", true},
+        {"/a/\\*", "/a/*", true},
+        {"/a/\\*", "/a/b", false},
+        {"/a/*sec*t*", "/a/my-secrets", true},
+        {"/a/B", "/a/b", false},
+        {"/", "/a", true},
+        {"C:/A/*.DB", "c:\\a\\x.db", true},
+        {"//host/share/**/x", "\\\\host\\share\\a\\x", true},
+    }));
+    CAPTURE(pattern, name);
+    CHECK(matching_pattern({pattern}, path(name)).has_value() == matches);
+}
+
+TEST_CASE("a pattern for directories spares a file of that name") {
+    CHECK_FALSE(matching_pattern({"/a/b/", "/a/b/**"}, path("/a/b"), false));
+    CHECK(matching_pattern({"/a/b/"}, path("/a/b/c"), false));
+}
+
+TEST_CASE("many stars take no time") {
+    std::string stars;
+    for (int count = 0; count < 40; ++count) stars += "*a";
+    CHECK_FALSE(glob_matches_name(stars + 'b', std::string(250, 'a')));
+}
+
+TEST_CASE("every rule can be decoded, and can match") {
+    for (const auto table : {secret_names_table(), protected_names_table(), host_credentials_table()}) {
+        for (const auto& entry : table) CHECK_FALSE(decode_rules(entry).empty());
+    }
+    for (const auto table :
+         {secret_names_table(), protected_names_table(), harmless_names_table(), variables_table()}) {
+        const GlobTable globs(table);
+        for (const auto& entry : table) {
+            CAPTURE(entry.key);
+            CHECK(std::ranges::count(globs.matches(to_upper(entry.key)), &entry) == 1);
+        }
+    }
+}
+
+TEST_CASE("some names are secrets whatever they hold") {
+    for (const auto* name :
+         {".env", "a/.env.local", "~/.ssh", "/home/me/.aws/config", "~/.config/gh/hosts.yml", "id_rsa"})
+        CHECK(certain_secret_rule(name));
+    for (const auto* name :
+         {".env.example", ".env/bin/python", "a.pem", "~/.config/gh", "~/.config/opener", "secrets/a", ""})
+        CHECK_FALSE(certain_secret_rule(name));
+}
+
+TEST_CASE("content is judged by its signs") {
+    using enum ContentSign;
+    using namespace std::string_literals;
+    const auto [sign, content, secret] = GENERATE(table<ContentSign, std::string, bool>({
+        {private_key,
+         "-----BEGIN CERTIFICATE-----\n" + std::string(300'000, 'A') + "-----BEGIN EC PRIVATE KEY-----",
+         true},
+        {private_key, "-----BEGIN PUBLIC KEY-----", false},
+        {private_key, "\x30\x82\x04\xa4\2\1\0\2\x82\1\1\0 and so on"s, true},
+        {private_key, std::string(content_bytes + 1, 'A'), true},
+        {binary, "PK\3\4\0"s + std::string(content_bytes, 'A'), false},
+        {binary, "\x9c\x01\xfe random bytes", true},
+        {token, "//example.com/:_authToken=abc", true},
+        {token, "//example.com/:_authToken=${NPM_TOKEN}\nalways-auth=true\ninit-author-name=Me", false},
+        {token, "\xff\xfe_\0a\0u\0t\0h\0=\0a\0b\0"s, true},
+        {token, "index-url = https://me:abc@example.com/simple", true},
+        {token, "index-url = https://example.com:8080/@scope", false},
+        {token, R"({"auths": {"example.com": {}}, "credsStore": "desktop"})", false},
+        {token, R"({"github-oauth": {"example.com": "abcdef"}})", true},
+        {token, "{\"password\":\n  \"abc\"}", true},
+        {token, R"({"login": "Log in", "password": "Enter your password"})", false},
+        {token, "npmAuthToken: 'abc'", true},
+        {token, "<server><password>abc</password></server>", true},
+        {token, "<password>${env.PASSWORD}</password>", false},
+        {token, "machine example.com login me password abc", true},
+        {bare_value, "0123456789abcdef\n", true},
+        {bare_value, "put the key here\n", false},
+        {setting, "database: hunter22\n", true},
+        {setting, "Note: see https://example.com for more\n", false},
+    }));
+    CAPTURE(content.substr(0, 80));
+    CHECK(shows_any(std::array{sign}, content) == secret);
+}
+
+TEST_CASE("variables are filtered by name and by value") {
+    for (const auto* name :
+         {"GITHUB_TOKEN", "AWS_ACCESS_KEY_ID", "MYSQL_PWD", "DB_PASS", "STRIPE_KEY", "LD_PRELOAD", "BASH_ENV",
+          "BASH_FUNC_x%%", "NODE_OPTIONS", "GIT_SSH_COMMAND", "SSH_AUTH_SOCK"})
+        CHECK_FALSE(is_harmless_variable(name, "x"));
+    for (const auto* name : {"LANG", "CI", "GIT_AUTHOR_NAME", "KEYBOARD", "CFLAGS"})
+        CHECK(is_harmless_variable(name, "x"));
+    CHECK_FALSE(is_harmless_variable("DATABASE_URL", "postgres://app:abc@example.com/app"));
+    CHECK_FALSE(is_harmless_variable("DATABASE", "Server=db;Password=abc;"));
+    CHECK(is_harmless_variable("DATABASE_URL", "postgres://app@example.com:5432/app"));
+}
+
+}  // namespace sbxc::test
