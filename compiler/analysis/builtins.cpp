@@ -107,7 +107,8 @@ void Evaluator::declare(std::span<const Argument> words) {
         if (builtin == "local") shadowed_.emplace_back(name, before);
         if (!converts && word.known_part().substr(name.size()).starts_with('=')) {
             scope_.set(name, {word.after(name.size() + 1)}, exports);
-        } else if (before && word.text == name && builtin != "local") {
+        } else if (before && word.text == name && builtin != "local" &&
+                   spend(values_, before->values.front().text.size())) {
             scope_.set(name, before->values, exports);
         } else {
             scope_.forget(name);

@@ -7,6 +7,8 @@
 namespace sbxc::evaluation {
 namespace {
 
+constexpr std::size_t longest_name = 255;
+
 std::size_t last_separator(std::string_view word, Platform platform) {
     return word.find_last_of(platform == Platform::windows ? "/\\" : "/");
 }
@@ -19,6 +21,11 @@ bool may_be_installed(std::string_view word, Platform platform) {
     const std::string folder = to_lower(word.substr(0, separator));
     return folder.ends_with("bin") || to_lower(word).ends_with(".exe") ||
            (platform == Platform::windows && folder.ends_with("scripts"));
+}
+
+bool is_systems(std::string_view word, Platform platform) {
+    const auto folder = word.substr(0, last_separator(word, platform) + 1);
+    return folder.empty() || folder == "/bin/" || folder == "/usr/bin/" || folder == "/usr/local/bin/";
 }
 
 bool is_standard_input(const Argument& argument) {
@@ -51,6 +58,7 @@ std::size_t Evaluator::open_call(std::string name, std::span<const Argument> wor
     for (const Argument& word : words) made.argv.push_back(word.text);
     made.wrapper = site.wrapper;
     made.directory = site.directory;
+    if (site.directory) record(*site.directory, analysis_->stages[site.stage].span.start);
     if (site.injected) made.traits.add(Trait::injected);
     return analysis_->calls.size() - 1;
 }
@@ -60,13 +68,17 @@ void Evaluator::call(std::span<Argument> words, Site site) {
     const std::string wrapper = site.wrapper ? analysis_->calls[*site.wrapper].name : std::string();
     if ((wrapper.empty() || wrapper == "command" || wrapper == "builtin") && run_builtin(words, site)) return;
 
-    const std::string name = program_name(first.text, platform_);
+    std::string name = program_name(first.text, platform_);
+    name.resize(std::min<std::size_t>(name.size(), longest_name));
     const bool is_script = !wrapper.empty() && (name.ends_with(".py") || name.ends_with(".js"));
     if (is_script || last_separator(first.text, platform_) != std::string::npos) {
         note_path(first, Role::script, site, PathUse::Source::executable);
     }
     const Program* program = may_be_installed(first.text, platform_) ? programs_.find(name) : nullptr;
     const std::size_t index = open_call(name, {}, site);
+    // Only the system's own cat is sure to do no more than cat does.
+    if (program != nullptr && !is_systems(first.text, platform_))
+        analysis_->calls[index].traits.add(Trait::unrecognized);
     if (program != nullptr && program->style == OptionStyle::find) {
         call_find(index, words, site);
     } else if (program != nullptr) {
@@ -126,7 +138,7 @@ void Evaluator::run_given_code(std::size_t index, const CommandLine& line, const
     if (!reads_input) return;
     const auto& document = site.input.document;
     if (document ? is_download(*document) : site.input.flow.downloaded) mark(Trait::runs_download);
-    if (document && line.traits.has(Trait::is_shell) && spend(document->text.size())) {
+    if (document && line.traits.has(Trait::is_shell) && spend(repeats_, document->text.size())) {
         run_child_shell(*document, {}, {site.stage, site.directory}, must_parse);
     } else {
         mark(Trait::inline_code);
@@ -144,16 +156,13 @@ void Evaluator::run_inner(std::size_t index, const CommandLine& line, Site site)
         site.more = true;
         site.input = {};
     }
-    if (line.traits.has(Trait::replaces)) {
-        hide_placeholder(line.inner, {});
+    const auto placeholder = std::ranges::find(line.items, Role::placeholder, &CommandLine::Item::role);
+    if (placeholder != line.items.end() || line.traits.has(Trait::replaces)) {
+        hide_placeholder(line.inner, placeholder != line.items.end() ? placeholder->argument : Argument());
         site.more = false;
     }
     const std::size_t mark = scope_.mark();
     for (const auto& [role, argument, is_operand] : line.items) {
-        if (role == Role::placeholder) {
-            hide_placeholder(line.inner, argument);
-            site.more = false;
-        }
         const std::size_t length = shell::name_length(argument.known_part());
         if (role != Role::argument || length == 0 || argument.text[length] != '=') continue;
         scope_.set(argument.text.substr(0, length), {argument.after(length + 1)}, true);

@@ -110,6 +110,8 @@ private:
         const bool dashed = known.starts_with('-') && word.text.size() > 1;
         if (word.text == "--") options_ended_ = true;
         if (word.is_known() && (dashed || known.starts_with('+')) && take_named(known, nullptr)) return true;
+        if (known.starts_with('+') && operands_.empty() && take_named("+", nullptr))
+            return true;  // cargo +nightly
         if (equals != std::string::npos) {
             // Without a dash the sign is part of the name, as in dd's `of=`.
             const Argument value = word.after(equals + 1);

@@ -13,12 +13,11 @@ void Evaluator::walk(const Command& node) {
         case Command::Kind::list:
         case Command::Kind::chain:
         case Command::Kind::pipeline: walk_sequence(node); return;
-        case Command::Kind::function: {
-            Function& function = functions_[node.name];
-            if (function.body == &node.children.front()) return;
-            function = {&node.children.front(), source_, scope_.directory(), false, function.running};
+        case Command::Kind::function:
+            if (!noted_.insert(&node).second) return;
+            functions_[node.name] =
+                &definitions_.emplace_back(Function{&node.children.front(), source_, scope_.directory()});
             return;
-        }
         default: break;
     }
     const Deeper deeper(*this, place(node.span).start);
@@ -111,7 +110,10 @@ void Evaluator::walk_iteration(const Command& node) {
     }
     const Command& body = node.children.front();
     const std::size_t size = body.span.end - body.span.start;
-    if (values.empty() || !spend((values.size() - 1) * size)) values = {Argument::unknown()};
+    constexpr std::size_t most_rounds = 64;
+    if (values.empty() || values.size() > most_rounds || !spend(repeats_, (values.size() - 1) * size)) {
+        values = {Argument::unknown()};
+    }
     for (const Argument& value : values) {
         scope_.set(node.name, {value});
         if (value.is_literal()) {

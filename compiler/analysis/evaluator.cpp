@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "compiler/base/limits.h"
 #include "compiler/base/text.h"
 #include "compiler/shell/parse.h"
 
@@ -17,8 +16,7 @@ Evaluator::Evaluator(Analysis& analysis, const AnalysisContext& context, const P
     : analysis_(&analysis),
       platform_(context.cwd.platform()),
       programs_(policy.programs),
-      scope_(context.cwd, context.home),
-      budget_(2 * limits::command_bytes) {}
+      scope_(context.cwd, context.home) {}
 
 void Evaluator::run_text(std::string_view text) {
     source_ = {text};
@@ -35,12 +33,8 @@ void Evaluator::run_argv(const std::vector<std::string>& argv) {
 }
 
 void Evaluator::finish() {
-    // One that is never called by name may still be, through a variable or `export -f`.
-    for (auto& [name, function] : functions_) {
-        if (function.called) continue;
-        scope_.change_directory(function.directory);
-        run_function(function, std::vector{Argument::unknown()});
-    }
+    for (std::size_t done = 0; done < definitions_.size();)
+        run_uncalled(definitions_[done++]);  // may define more
     std::ranges::sort(sent_, {}, &Flow::Reads::first);
     std::size_t next = 0;
     for (const auto& [first, end] : sent_) {
@@ -53,10 +47,17 @@ void Evaluator::finish() {
                              [](const StageOperator& each) { return each.span.start; });
 }
 
-bool Evaluator::spend(std::size_t bytes) {
-    if (bytes > budget_) return false;
-    budget_ -= bytes;
+bool Evaluator::spend(std::size_t& budget, std::size_t bytes) {
+    if (bytes > budget) return false;
+    budget -= bytes;
     return true;
+}
+
+void Evaluator::record(const Path& path, std::size_t offset) {
+    const std::size_t length = path.text().size();
+    if (spend(records_, length + length * length / 64)) return;
+    throw shell::ParseFailure(shell::ParseFailure::Cause::limit, "the command names too many long paths",
+                              offset);
 }
 
 std::string Evaluator::text_at(shell::Span span) const {
@@ -72,9 +73,7 @@ Flow Evaluator::flow_since(Progress start) const {
 // Text with unknown parts, or for a shell that is not quite bash, may be right although it does not parse.
 void Evaluator::run_code(const Argument& code, bool must_parse) {
     const Deeper deeper(*this, code.span.start);
-    // Far more than honest text needs; `eval eval eval ...` would copy the command at every level.
-    parsed_bytes_ += code.text.size();
-    if (parsed_bytes_ > 8 * limits::command_bytes) {
+    if (!spend(parses_, code.text.size())) {
         throw shell::ParseFailure(shell::ParseFailure::Cause::limit,
                                   "the command holds too much nested shell text", code.span.start);
     }
@@ -111,9 +110,16 @@ void Evaluator::run_child_shell(const Argument& code, std::vector<Argument> para
     scope_.undo(mark);
 }
 
+// One that is never called by name may still be, through a variable or `export -f`.
+void Evaluator::run_uncalled(Function& function) {
+    if (function.called) return;
+    scope_.change_directory(function.directory);
+    run_function(function, std::vector{Argument::unknown()});
+}
+
 void Evaluator::run_function(Function& function, std::span<const Argument> parameters) {
     const shell::Span span = function.body->span;
-    if (function.running || (function.called && !spend(span.end - span.start))) return;
+    if (function.running || (function.called && !spend(repeats_, span.end - span.start))) return;
     function.called = function.running = true;
     const std::size_t locals = shadowed_.size();
     shadowed_.emplace_back("@", scope_.find("@"));

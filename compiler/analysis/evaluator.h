@@ -7,6 +7,7 @@
 #include "compiler/analysis/command_line.h"
 #include "compiler/analysis/marked_text.h"
 #include "compiler/analysis/scope.h"
+#include "compiler/base/limits.h"
 
 namespace sbxc::evaluation {
 
@@ -62,7 +63,9 @@ private:
 
     // evaluator.cpp
     void finish();
-    bool spend(std::size_t bytes);
+    // Whether the budget allows that much more. If not, a loop is followed once, or a value is unknown.
+    static bool spend(std::size_t& budget, std::size_t bytes);
+    void record(const Path& path, std::size_t offset);
     [[nodiscard]] shell::Span place(shell::Span span) const { return source_.within.value_or(span); }
     [[nodiscard]] std::string text_at(shell::Span span) const;
     [[nodiscard]] Progress progress() const { return {analysis_->paths.size(), downloads_}; }
@@ -71,6 +74,7 @@ private:
     void run_child_shell(const Argument& code, std::vector<Argument> parameters, const Site& site,
                          bool must_parse);
     void run_function(Function& function, std::span<const Argument> parameters);
+    void run_uncalled(Function& function);
 
     // control_flow.cpp
     void walk(const shell::Command& node);
@@ -96,7 +100,7 @@ private:
     void append_parameter(const shell::Part& part, MarkedText& text, Flow& flow);
     void append_substitution(const shell::Part& part, MarkedText& text, Flow& flow);
     void evaluate_arithmetic(const shell::Parts& parts);
-    void expand_tilde(MarkedText& text, std::size_t at) const;
+    void expand_tilde(MarkedText& text, std::size_t at);
 
     // builtins.cpp
     bool run_builtin(std::span<Argument> words, const Site& site);
@@ -126,8 +130,11 @@ private:
     Platform platform_;
     ProgramTable programs_;
     Scope scope_;
-    std::size_t budget_;  // bytes of repeated work, such as loops and expansions, that may still be done
-    std::size_t parsed_bytes_ = 0;
+    // These keep the time linear. Each counts bytes.
+    std::size_t repeats_ = 2 * limits::command_bytes;  // of loops and functions that are followed again
+    std::size_t values_ = 2 * limits::command_bytes;   // that variables and braces expand to
+    std::size_t parses_ = 8 * limits::command_bytes;   // of text within text
+    std::size_t records_ = 32 * limits::mebibyte;      // of the paths that the judge will have to climb
     int depth_ = 0;
 
     Source source_{};
@@ -140,7 +147,8 @@ private:
     std::deque<std::pair<std::string, shell::Command>> trees_;  // kept, since functions point into them
     std::map<const shell::Command*, std::size_t> stages_;
     std::set<const void*> noted_;  // so that a loop's parts are listed once
-    std::map<std::string, Function> functions_;
+    std::deque<Function> definitions_;
+    std::map<std::string, Function*> functions_;
     std::vector<std::pair<std::string, Scope::Binding>> shadowed_;  // by `local`
     std::vector<std::optional<Path>> directory_stack_;
     std::size_t downloads_ = 0;

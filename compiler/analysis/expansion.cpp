@@ -43,7 +43,7 @@ std::vector<Argument> Evaluator::expand(const shell::Word& word) {
     Flow flow;
     append_parts(word.parts, whole, flow);
     std::vector<Argument> fields;
-    for (MarkedText& text : expand_braces(std::move(whole), budget_)) {
+    for (MarkedText& text : expand_braces(std::move(whole), values_)) {
         expand_tilde(text, tilde_place(text));
         for (auto& field : split_fields(text)) fields.push_back(std::move(field));
     }
@@ -67,13 +67,14 @@ Argument Evaluator::expand_whole(const shell::Word& word) {
     return field;
 }
 
-void Evaluator::expand_tilde(MarkedText& text, std::size_t at) const {
+void Evaluator::expand_tilde(MarkedText& text, std::size_t at) {
     if (!text.is_plain(at, '~')) return;
     const std::size_t end = std::min(text.text.find('/', at), text.text.size());
     const std::string user = text.text.substr(at + 1, end - at - 1);
     Scope::Binding binding;
     if (user.empty()) binding = scope_.find("HOME");
     if (user == "+" || user == "-") binding = scope_.find(user == "+" ? "PWD" : "OLDPWD");
+    if (binding && !spend(values_, binding->values.front().text.size())) binding = nullptr;
     MarkedText expanded;
     expanded.append(text, 0, at);
     append_value(binding ? binding->values.front() : Argument{'~' + user, 0}, true, expanded);
@@ -120,14 +121,13 @@ void Evaluator::append_parameter(const Part& part, MarkedText& text, Flow& flow)
                                values.size() == 1 && !values.front().known_part().empty();
     known = known && (plain || falls_through);
     for (const Argument& value : values) {
-        if (!spend(value.text.size() + 1)) {
+        if (!spend(values_, value.text.size() + 1)) {
             known = false;
             break;
         }
         flow.merge(value.flow);
     }
     if (!known) {
-        // A name that this shell could still give a value must not get it when the text is parsed again.
         text.append(plain && !binding ? "${" + part.text + "}" : Argument::unknown().text, Mark::unknown);
         return;
     }
@@ -147,9 +147,9 @@ void Evaluator::append_substitution(const Part& part, MarkedText& text, Flow& fl
     walk_subshell(*part.body);
     flow.merge(flow_since(start));
     const auto directory = prints_directory(*part.body) ? scope_.directory() : std::nullopt;
-    append_value(
-        directory && spend(directory->text().size()) ? Argument{directory->text()} : Argument::unknown(),
-        part.quoted, text);
+    append_value(directory && spend(values_, directory->text().size()) ? Argument{directory->text()}
+                                                                       : Argument::unknown(),
+                 part.quoted, text);
 }
 
 void Evaluator::evaluate_arithmetic(const shell::Parts& parts) {

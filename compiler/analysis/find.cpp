@@ -83,7 +83,9 @@ void Evaluator::call_find(std::size_t index, std::span<Argument> words, const Si
         } else if (!rest.empty() && takes_text(primary)) {
             analysis_->calls[index].argv.push_back(words[next++].text);
         }
-        if (primary.starts_with('-') && !lets_all_through(primary)) pattern = "?*";  // only some
+        const bool rare_type = primary == "-type" && !rest.empty() && rest.front().text != "f";
+        if (rare_type || (primary.starts_with('-') && !lets_all_through(primary)))
+            pattern = "?*";  // only some
     }
 }
 

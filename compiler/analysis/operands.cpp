@@ -109,6 +109,7 @@ void Evaluator::note_path(const Argument& argument, Role role, const Site& site,
     // Where `*/..` leads depends on what the wildcard matches.
     if (!path || pattern.size() > longest_path || contains(pattern, "/..")) return;
     if (extent == Extent::entry && text.ends_with('/')) extent = Extent::content;
+    record(*path, argument.span.start);
     analysis_->paths.push_back(
         {argument.text, *path, std::string(pattern), mode, source, extent, site.stage});
 }

@@ -85,9 +85,9 @@ void Evaluator::walk_simple(const shell::Command& node) {
     }
 
     const auto function = words.empty() ? functions_.end() : functions_.find(words.front().text);
-    if (function != functions_.end() && !function->second.running) {
+    if (function != functions_.end() && !function->second->running) {
         const Input outer_input = std::exchange(input_, site.input);
-        run_function(function->second, std::span(words).subspan(1));
+        run_function(*function->second, std::span(words).subspan(1));
         input_ = outer_input;
     } else if (!words.empty()) {
         call(words, site);
@@ -102,7 +102,8 @@ void Evaluator::walk_simple(const shell::Command& node) {
 void Evaluator::redirect(const shell::Redirection& redirection, Input& input) {
     const std::string& operation = redirection.operation;
     const std::size_t stage = *stage_;
-    if (noted_.insert(&redirection).second) {
+    const bool is_new = noted_.insert(&redirection).second;
+    if (is_new) {
         analysis_->stages[stage].redirections.push_back(
             {redirection.descriptor + operation, place(redirection.span), text_at(redirection.target.span),
              place(redirection.target.span)});
@@ -111,6 +112,8 @@ void Evaluator::redirect(const shell::Redirection& redirection, Input& input) {
         operation.starts_with('<') && (redirection.descriptor.empty() || redirection.descriptor == "0");
     if (operation.starts_with("<<")) {
         const auto& word = redirection.here_document ? *redirection.here_document : redirection.target;
+        // The text lies outside the span by which its loop or function was paid for.
+        if (!is_new && !spend(repeats_, word.span.end - word.span.start)) return;
         auto document = std::make_shared<const Argument>(expand_whole(word));
         if (is_input) input = {document->flow, document};
         return;

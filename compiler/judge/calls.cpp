@@ -145,14 +145,14 @@ void judge_server(Hearing& hearing) {
         policy.network.value ? *policy.network.value != NetworkMode::none : !policy.hosts.empty();
     for (const ProgramCall& call : hearing.analysis.calls) {
         if (!call.traits.has(Trait::launcher)) continue;
-        const std::string what = "would download the server at each start, so that its code cannot be pinned";
+        const std::string what = "download the server at each start, so that its code cannot be pinned";
         const std::string fix =
             "install the package first, such as with `npm install` or into a virtual "
             "environment, and start its entry file: node node_modules/PACKAGE/dist/index.js";
-        if (online) {
-            hearing.warn(formatted("`{}` {}; {}", hearing.words_of(call.stage), what, fix));
-        } else if (call.traits.has(Trait::network) || call.name == "npx") {
-            hearing.block(call.stage, "self-download", what, fix);
+        if (!online && call.traits.has(Trait::network)) {
+            hearing.block(call.stage, "self-download", "would " + what, fix);
+        } else {
+            hearing.warn(formatted("`{}` may {}; {}", hearing.words_of(call.stage), what, fix));
         }
     }
     const Scan& scan = hearing.scan;

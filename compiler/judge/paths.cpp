@@ -28,7 +28,9 @@ class PathJudge {
 public:
     explicit PathJudge(Hearing& hearing) : hearing_(&hearing), scan_(&hearing.scan) {
         for (const PathUse& use : hearing.analysis.paths) {
-            if (use.mode == Mode::write && use.path != scan_->home) written_.insert(use.path);
+            if (use.mode != Mode::write || use.path == scan_->home) continue;
+            const bool keeps_hosts = use.extent == PathUse::Extent::name && NamedPath(use, *scan_).exists();
+            if (!keeps_hosts || is_cache(use.path, scan_->home)) written_.insert(use.path);
         }
         for (const ProgramCall& call : hearing.analysis.calls) {
             if (call.directory && !call.traits.has(Trait::inert)) worked_in_.insert(*call.directory);
@@ -151,7 +153,7 @@ private:
 
     Hearing* hearing_;
     const Scan* scan_;
-    std::set<Path> written_;
+    std::set<Path> written_;  // what is read there is the command's own
     std::set<Path> worked_in_;
 };
 

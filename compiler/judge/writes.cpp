@@ -137,8 +137,9 @@ void judge_write(Hearing& hearing, const NamedPath& named) {
             hearing.block(use.stage, "outside-project", formatted("writes to the disk {}", named.shown()),
                           flag_for("--device", named.real), use.typed);
         }
-    } else if (hearing.policy.profile.value != Profile::isolated &&
-               is_in_writable_tree(hearing, named.real)) {
+    } else if (is_in_writable_tree(hearing, named.real)) {
+        // Without a workspace the command starts in its private home, and relative paths lead there.
+        if (hearing.policy.profile.value == Profile::isolated && !is_hosts) return;
         refuse_protected(hearing, named);
     } else if (!is_cache(named.real, scan.home)) {
         // A lasting home keeps what is written, but not in the host's file of that name.

@@ -1,7 +1,9 @@
 # Coreutils, text tools and archivers.
 ? cat tac rev sum cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum zcat bzcat xzcat zstdcat tsort
-  less more ldd nm size c++filt wc
+  ldd nm size c++filt wc
 : {does: inert, operands: read...}
+less more zless: {does: inert, operands: read..., options: {-p -P -x -b -j: text, -o -O: write}}
+pv: {does: inert, operands: read..., options: {-s -L -i -N -B: text}}
 shasum: {does: inert, operands: read..., options: {-a: text}}
 head tail: {does: inert, operands: read..., options: {-n --lines -c --bytes -s --pid: text}}
 nl: {does: inert, operands: read..., options: {-b -d -f -h -i -l -n -s -v -w: text}}
@@ -97,7 +99,7 @@ file: {does: inert, operands: look..., options: {-F -e -m: text, -f: read}}
 readlink realpath: {does: inert, operands: unknown..., options: {--relative-to: text}}
 df: {does: inert, operands: unknown..., options: {-t -x -B: text}}
 ? which whereis whoami id groups uname arch nproc uptime free ps pgrep pidof top printenv locale getconf getent tty tput
-  who w cal bc lscpu lsblk lsof ss netstat logname users clear numfmt envsubst uuidgen hostname
+  who w cal bc lscpu lsblk lsof ss netstat logname users clear numfmt envsubst uuidgen hostname pstree
 : {does: inert, operands: text...}
 date: {does: inert, operands: text..., options: {-d --date: text, -r --reference: look, -f: read, -s --set: text privilege}}
 kill pkill killall: {operands: text...}
@@ -180,5 +182,5 @@ openssl:
   style: words
   shared: {-in -key -inkey: read, -out -keyout: write, -subj -days -newkey -servername: text}
   commands: {s_client: {does: sends, port: 443, options: {-connect: host}}}
-ssh-keygen: {options: {-f: unknown, -t -C -N -b: text}}
+ssh-keygen: {does: packs, options: {-f: archive, -l -y -e -F -L -B: no-packs, -t -C -N -P -b -R: text}}
 sqlite3: {operands: unknown text..., style: words}

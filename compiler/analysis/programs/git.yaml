@@ -26,10 +26,9 @@ git:
     init: {does: may-git, operands: create, options: {-b --initial-branch --template --object-format: text}}
     apply: {operands: read..., options: {--index --cached -3 --3way: git-write, -p -C --directory --exclude: text}}
     am: {does: git-write, operands: read...}
-    ? add stage mv merge rebase cherry-pick revert bisect update-index read-tree write-tree commit-tree mktree mktag
+    ? add stage mv rm merge rebase cherry-pick revert bisect update-index read-tree write-tree commit-tree mktree mktag
       pack-refs repack rerere replace sparse-checkout maintenance mergetool fast-import commit-graph
     : {does: git-write, operands: text...}
-    rm: {does: git-write, operands: text..., options: {-f --force: destroys, --cached -n: no-destroys}}
     commit:
       does: git-write
       operands: text...

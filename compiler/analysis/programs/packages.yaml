@@ -71,6 +71,7 @@ pip:
     index search: network
     list: {does: inert, options: {-o --outdated -u --uptodate: network}}
     show freeze check help debug: inert
+venv virtualenv: {operands: create..., options: {-p --python --prompt: text}}
 pip-compile pip-sync: network caches
 pipx:
   commands:
@@ -111,7 +112,7 @@ cargo:
     --manifest-path: unknown
     --target-dir: write
     -p --package --features -F --target --bin --example --test --profile -j --config -Z --color: text
-  options: {+stable +beta +nightly: flag, -C: chdir}
+  options: {+: flag, -C: chdir}
   commands:
     fetch update add search vendor generate-lockfile audit outdated info: network caches
     install: {does: network caches, options: {--path: look no-network, --list: no-network, --git: url, --root: write}}
