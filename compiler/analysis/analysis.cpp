@@ -113,7 +113,8 @@ Analysis adopt_analysis(const Analysis& given, const AnalysisContext& context, c
         analysis.refusal = given.refusal;
     }
     if (analysis.refusal) return analysis;
-    if (analysis.stages.empty()) analysis.stages.push_back({.text = given.subject.text});
+    const bool has_claims = !given.paths.empty() || !given.calls.empty();
+    if (has_claims && analysis.stages.empty()) analysis.stages = given.stages;
     adopt_paths(analysis, given);
     adopt_network(analysis, given);
     return analysis;

@@ -59,7 +59,11 @@ bool Evaluator::run_builtin(std::span<Argument> words, const Site& site) {
         }
     } else if (name == "set" || name == "shift") {
         open();
-        scope_.forget("@");
+        if (name == "set" && !operands.empty() && operands.front().text == "--") {
+            scope_.set("@", {operands.begin() + 1, operands.end()});
+        } else if (name == "shift" || !std::ranges::all_of(operands, is_option)) {
+            scope_.forget("@");
+        }
     } else if (name == "eval") {
         const Argument code = joined(operands);
         Traits& traits = open();

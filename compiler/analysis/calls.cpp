@@ -136,6 +136,7 @@ void Evaluator::run_given_code(std::size_t index, const CommandLine& line, const
         run_child_shell(argument, std::move(parameters), site, must_parse);
     }
     if (!reads_input) return;
+    if (!site.input.document) input_interpreter_ = index;
     const auto& document = site.input.document;
     if (document ? is_download(*document) : site.input.flow.downloaded) mark(Trait::runs_download);
     if (document && line.traits.has(Trait::is_shell) && spend(repeats_, document->text.size())) {

@@ -152,7 +152,9 @@ private:
     std::vector<std::pair<std::string, Scope::Binding>> shadowed_;  // by `local`
     std::vector<std::optional<Path>> directory_stack_;
     std::size_t downloads_ = 0;
-    std::optional<std::size_t> socket_stage_;  // the last that was redirected to a remote /dev/tcp
+    std::optional<std::size_t> input_interpreter_;   // the last call that runs its standard input as code
+    std::optional<std::size_t> output_interpreter_;  // such a call in a >(...) of the current command
+    std::optional<std::size_t> socket_stage_;        // the last that was redirected to a remote /dev/tcp
     std::vector<Flow::Reads> sent_;
 };
 

@@ -23,11 +23,11 @@ std::string_view substitution_kind(Part::Kind kind) {
     return kind == Part::Kind::process_input ? "process-input" : "process-output";
 }
 
-bool prints_directory(const shell::Command& body) {
+bool is_only(std::string_view program, const shell::Command& body) {
     if (body.children.size() != 1) return false;
     const shell::Command& only = body.children.front();
     return only.kind == shell::Command::Kind::simple && only.words.size() == 1 &&
-           only.words[0].plain() == "pwd";
+           only.words[0].plain() == program;
 }
 
 // Where a tilde may stand: after the sign of a word that looks like an assignment, else at the start.
@@ -144,9 +144,13 @@ void Evaluator::append_substitution(const Part& part, MarkedText& text, Flow& fl
             {substitution_kind(part.kind), place(part.span), text_at(part.body->span)});
     }
     const Progress start = progress();
+    input_interpreter_.reset();
     walk_subshell(*part.body);
+    if (part.kind == Part::Kind::process_output && input_interpreter_)
+        output_interpreter_ = input_interpreter_;
+    if (is_only("cat", *part.body)) flow.merge(input_.flow);
     flow.merge(flow_since(start));
-    const auto directory = prints_directory(*part.body) ? scope_.directory() : std::nullopt;
+    const auto directory = is_only("pwd", *part.body) ? scope_.directory() : std::nullopt;
     append_value(directory && spend(values_, directory->text().size()) ? Argument{directory->text()}
                                                                        : Argument::unknown(),
                  part.quoted, text);

@@ -167,7 +167,8 @@ void Evaluator::note_network(std::size_t index, const CommandLine& line, const S
         reach.add(remote, item.role, made);
         if (remote.kind != Remote::Kind::file) continue;
         const Progress start = progress();
-        note_path(remote.file, item.role == Role::target ? Role::write : Role::read, site);
+        const Role written = line.traits.has(Trait::recursive) ? Role::erase : Role::write;
+        note_path(remote.file, item.role == Role::target ? written : Role::read, site);
         copied.merge(remote.file.text == "-" ? site.input.flow : flow_since(start));
     }
     reach.conclude(made.traits, line.denied);

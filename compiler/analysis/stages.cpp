@@ -53,14 +53,20 @@ Argument Evaluator::assigned_value(const shell::Assignment& assignment) {
     evaluate_arithmetic(assignment.subscript);
     Argument value = expand_whole(assignment.value);
     analysis_->stages[*stage_].assignments.try_emplace(assignment.name, value.text);
-    if (!assignment.replaces) value.unknown_at = 0;
-    return value;
+    if (assignment.replaces) return value;
+    const auto before = assignment.subscript.empty() ? scope_.find(assignment.name) : nullptr;
+    if (before && before->values.front().is_literal() && value.is_literal()) {
+        value.text.insert(0, before->values.front().text);
+        if (spend(values_, value.text.size())) return value;
+    }
+    return {Argument::unknown().text, 0, Argument::nowhere, value.span, value.flow};
 }
 
 void Evaluator::walk_simple(const shell::Command& node) {
     const std::size_t stage = open_stage(node);
     const auto outer_stage = std::exchange(stage_, stage);
     operator_after_.clear();
+    const auto outer_interpreter = std::exchange(output_interpreter_, std::nullopt);
     const Progress start = progress();
     std::vector<Argument> words;
     for (const auto& word : node.words) {
@@ -84,6 +90,7 @@ void Evaluator::walk_simple(const shell::Command& node) {
         site.injected = site.injected || injects_code(assignment.name);
     }
 
+    const auto output_interpreter = std::exchange(output_interpreter_, outer_interpreter);
     const auto function = words.empty() ? functions_.end() : functions_.find(words.front().text);
     if (function != functions_.end() && !function->second->running) {
         const Input outer_input = std::exchange(input_, site.input);
@@ -93,6 +100,9 @@ void Evaluator::walk_simple(const shell::Command& node) {
         call(words, site);
     } else if (site.injected) {
         open_call("assignment", {}, site);
+    }
+    if (output_interpreter && downloads_ > start.downloads) {
+        analysis_->calls[*output_interpreter].traits.add(Trait::runs_download);
     }
     if (socket_stage_ == stage) sent_.push_back({start.paths, analysis_->paths.size()});
     for (; !replaced.empty(); replaced.pop_back()) scope_.bind(replaced.back().first, replaced.back().second);

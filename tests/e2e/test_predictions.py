@@ -55,7 +55,7 @@ def test_predicted_reads_and_writes_are_the_real_ones(box):
         analysis = json.loads(box.sbxc("analyze", "-c", command).stdout)
         before = set(box.cwd.rglob("*"))
         log = box.root / "trace"
-        strace = ["strace", "-f", "-z", "-y", "-s", "4096", "-e", "trace=%file", "-o", log]
+        strace = ["strace", "-f", "--seccomp-bpf", "-z", "-y", "-s", "4096", "-e", "trace=%file", "-o", log]
         done = subprocess.run([*strace, SBXC, "run", "-c", command], cwd=box.cwd, env=box.env,
                               stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert done.returncode in (0, 1), f"{command}: {done.stderr}"
@@ -63,7 +63,8 @@ def test_predicted_reads_and_writes_are_the_real_ones(box):
         lasting = {str(path) for path in before | set(box.cwd.rglob("*"))}  # not a tool's temporary files
         reads, writes = (paths & lasting for paths in observed(inside, box.cwd))
         will_read, will_write = predicted(analysis, "read"), predicted(analysis, "write")
-        entered = predicted(analysis, "location")
+        entered = {access["resolvedPath"] for access in analysis["accesses"]
+                   if access["mode"] == "location" or "pattern" in access}
         missed = {path for path in reads - entered if not any(covers(each, path) for each in will_read | will_write)}
         missed |= {path for path in writes if not any(covers(each, path) for each in will_write)}
         false = {each for each in will_read if not any(covers(each, path) for path in reads)}

@@ -50,9 +50,11 @@ zig: {does: may-network, commands: {fetch: network caches}}
 swift: {does: may-network, commands: {package: {commands: {resolve update: network caches}}}}
 
 pytest py.test:
+  operands: read...
   options: {-k -m -n -p -o -W --tb --maxfail --cov: text, -c: read, --junitxml --junit-xml --basetemp: write}
 tox nox hatch: may-network caches
-jest vitest mocha rspec phpunit eslint mypy pyright pylint flake8 shellcheck clang-tidy golangci-lint rubocop: {}
+jest vitest mocha rspec phpunit clang-tidy golangci-lint: {}
+eslint mypy pyright pylint flake8 shellcheck rubocop: {operands: read..., options: {-f --format -e --exclude: text}}
 tsc: {options: {-p --project: look, --outDir --outFile: write}}
 clang-format: {operands: read..., style: words, options: {-i: in-place, --style -style --assume-filename: text}}
 gofmt goimports shfmt: {operands: read..., style: words, options: {-w: in-place, -r -i -local: text}}

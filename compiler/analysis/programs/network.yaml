@@ -69,6 +69,7 @@ rsync:
     --max-size --min-size --suffix --backup-dir --link-dest --compare-dest --out-format: text
     --exclude-from --include-from --files-from --password-file: read
     --log-file: write
+    --delete --delete-after --delete-before: recursive
 rclone: {does: may-network credentials, commands: {copy sync move copyto: {does: credentials, operands: source target}}}
 
 psql pg_dump pg_restore pg_isready:

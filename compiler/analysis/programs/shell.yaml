@@ -7,7 +7,7 @@
   style: words
   operands: text...
   options: {-e -f -d -r -w -x -s -L -h -p -S -b -c: look}
-source .: {operands: script unknown..., style: none}
+source .: {does: interprets is-shell, operands: script unknown..., style: none}
 trap: {does: inert, operands: shell text...}
 builtin nohup setsid busybox chronic unbuffer: {does: inert, operands: command}
 command: {does: inert, operands: command, options: {-v -V: {operands: text...}}}
