@@ -54,6 +54,7 @@ def test_predicted_reads_and_writes_are_the_real_ones(box):
             box.write(box.cwd / name, text)
         analysis = json.loads(box.sbxc("analyze", "-c", command).stdout)
         before = set(box.cwd.rglob("*"))
+        directories = {str(path) for path in before if path.is_dir()}
         log = box.root / "trace"
         strace = ["strace", "-f", "--seccomp-bpf", "-z", "-y", "-s", "4096", "-e", "trace=%file", "-o", log]
         done = subprocess.run([*strace, SBXC, "run", "-c", command], cwd=box.cwd, env=box.env,
@@ -63,9 +64,8 @@ def test_predicted_reads_and_writes_are_the_real_ones(box):
         lasting = {str(path) for path in before | set(box.cwd.rglob("*"))}  # not a tool's temporary files
         reads, writes = (paths & lasting for paths in observed(inside, box.cwd))
         will_read, will_write = predicted(analysis, "read"), predicted(analysis, "write")
-        entered = {access["resolvedPath"] for access in analysis["accesses"]
-                   if access["mode"] == "location" or "pattern" in access}
-        missed = {path for path in reads - entered if not any(covers(each, path) for each in will_read | will_write)}
+        files = reads - directories  # sbxc itself lists directories again when the command has ended
+        missed = {path for path in files if not any(covers(each, path) for each in will_read | will_write)}
         missed |= {path for path in writes if not any(covers(each, path) for each in will_write)}
         false = {each for each in will_read if not any(covers(each, path) for path in reads)}
         false |= {each for each in will_write if not any(covers(each, path) for path in writes)}
