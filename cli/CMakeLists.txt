@@ -24,3 +24,19 @@ if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
                        BYPRODUCTS completion.${shell} VERBATIM)
   endforeach()
 endif()
+
+# Without the dynamic loader a launch takes a tenth less time. From 2.34 on, a static glibc can look up
+# names by itself.
+if(SBXC_STATIC_DEPENDENCIES AND NOT WIN32 AND NOT SBXC_SANITIZE)
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie)
+  check_cxx_source_compiles("#include <string>
+    static_assert(__GLIBC_PREREQ(2, 34));
+    int main() { return std::to_string(0).empty(); }" SBXC_HAS_STATIC_GLIBC)
+  if(SBXC_HAS_STATIC_GLIBC)
+    get_target_property(options sbxc LINK_OPTIONS)
+    list(FILTER options EXCLUDE REGEX "-static")
+    set_target_properties(sbxc PROPERTIES LINK_OPTIONS "${options};-static-pie")
+    target_compile_definitions(sbxc PRIVATE SBXC_STATIC_GLIBC)
+  endif()
+endif()

@@ -144,7 +144,8 @@ std::optional<Path> GuardWatch::begin() {
     const bool ended = !root_ && (errno == ENOENT || errno == ESRCH || ::kill(process_, 0) != 0);
     if (ended) return std::nullopt;
     if (!root_) return *tops_.begin();
-    return look();
+    for (const auto& top : tops_) check(top, true);
+    return lost_;
 }
 
 std::optional<Path> GuardWatch::look() {

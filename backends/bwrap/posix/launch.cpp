@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <thread>
 
 #include "backends/bwrap/bwrap.h"
 #include "backends/bwrap/posix/cgroup.h"
@@ -214,7 +215,16 @@ private:
 }  // namespace
 
 Outcome launch(const LaunchRequest& request) {
-    return Launch(request).run();
+    auto running = std::make_unique<Launch>(request);
+    const Outcome outcome = running->run();
+    // Letting go of the namespaces waits a millisecond for the kernel, in which the caller has work to do.
+    static std::jthread closing;
+    try {
+        closing = std::jthread([ended = std::move(running)]() mutable { ended.reset(); });
+    } catch (const std::system_error&) {
+        closing = {};  // it has been done here instead
+    }
+    return outcome;
 }
 
 }  // namespace sbxc::bwrap

@@ -1,8 +1,11 @@
 #include "backends/bwrap/posix/program.h"
 
-#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
 
-#include "backends/host/posix/io.h"
+#include <cstring>
+#include <memory>
+
 #include "backends/host/posix/keeper.h"
 #include "compiler/base/format.h"
 
@@ -19,9 +22,24 @@ bool lists(std::string_view usage, std::string_view option) {
 }
 
 // The text of --help stands in the file, and reading it there saves starting bwrap twice.
+std::optional<std::string> usage_in_file(const Path& path) {
+    constexpr std::size_t usage_bytes = 16384;
+    constexpr std::string_view opening = "usage: %s [OPTIONS...]";
+    const Descriptor file(::open(path.text().c_str(), O_RDONLY | O_CLOEXEC));
+    const auto size = static_cast<std::size_t>(::lseek(file.get(), 0, SEEK_END));
+    void* const mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    if (mapped == MAP_FAILED) return std::nullopt;
+    const auto unmap = [size](void* start) { ::munmap(start, size); };
+    const std::unique_ptr<void, decltype(unmap)> owner(mapped, unmap);
+    const std::string_view bytes(static_cast<const char*>(mapped), size);
+    const auto* found = static_cast<const char*>(::memmem(mapped, size, opening.data(), opening.size()));
+    if (found == nullptr || !bytes.starts_with("\177ELF")) return std::nullopt;
+    const auto usage = bytes.substr(static_cast<std::size_t>(found - bytes.data()), usage_bytes);
+    return lists(usage, "--unshare-pid") ? std::optional<std::string>(usage) : std::nullopt;
+}
+
 std::string usage_of(const Path& path) {
-    auto bytes = host::read_small_file(path.text());
-    if (bytes && bytes->starts_with("\177ELF") && lists(*bytes, "--unshare-pid")) return std::move(*bytes);
+    if (auto usage = usage_in_file(path)) return std::move(*usage);
     return host::capture({path, {"bwrap", "--help"}}).output;
 }
 

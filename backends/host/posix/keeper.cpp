@@ -133,6 +133,7 @@ void kill_descendants() {
     kill_descendants();
     if (child.clean_up) child.clean_up();
     report(line, std::string(1, static_cast<char>(status)));
+    ::close(line);
     ::_exit(EXIT_SUCCESS);
 }
 
