@@ -47,7 +47,8 @@ private:
 
     Resolved examine(const Path& path) {
         Resolved target = follow(path);
-        scan_.paths[path] = {target.kind, target.real == path ? std::nullopt : std::optional(target.real)};
+        scan_.paths[path] = {target.kind,
+                             target.real.text() == path.text() ? std::nullopt : std::optional(target.real)};
         examined_.insert({path, target.real});
         return target;
     }

@@ -10,7 +10,8 @@ set FLAGS=%*
 set "GROUND=%TEMP%\sbxc-check-%RANDOM%%RANDOM%"
 set "PROJECT=%GROUND%\project"
 set RESULT=0
-mkdir "%PROJECT%" || exit /b 2
+mkdir "%PROJECT%"
+if not exist "%PROJECT%" exit /b 2
 mkdir "%GROUND%\shown"
 echo made-up>"%GROUND%\outside.txt"
 echo made-up>"%GROUND%\shown\file.txt"

@@ -69,9 +69,15 @@ DWORD run(const Field& process) {
     return status;
 }
 
+// As Windows's own handler does. Wine's exits with 0.
+BOOL WINAPI end_at_ctrl_c(DWORD /*kind*/) {
+    ::ExitProcess(STATUS_CONTROL_C_EXIT);
+}
+
 }  // namespace
 
 int main() {
+    ::SetConsoleCtrlHandler(end_at_ctrl_c, TRUE);
     auto arguments = split_windows_arguments(win32::narrow(::GetCommandLineW()));
     arguments.erase(arguments.begin());
     const auto flag = std::ranges::find(arguments, "--config");

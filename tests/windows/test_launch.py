@@ -148,7 +148,7 @@ def test_nothing_survives(machine, ending, status):
     process = start(machine, "leave-child")
     assert process.stdout.readline() == b"lingering\n"
     config = unix(launches(machine)[0]["arguments"][1])
-    assert config.stat().st_mode & 0o077 == 0
+    assert config.stat().st_mode & 0o227 == 0  # Wine gives the user's rights to the group too
     if ending == "exit":
         process.stdin.close()
     elif ending == "ctrl-c":

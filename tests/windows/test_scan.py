@@ -33,7 +33,7 @@ def test_aliases_of_a_directory_give_one_manifest(machine):
     lists = [json.loads(machine.sbxc("compile", "--read", alias, "--", "cmd").stdout)["launch"]["config"]["filesystem"]
              for alias in aliases]
     assert windows(sdk) in lists[0]["readonlyPaths"] and lists[0]["deniedPaths"] == [windows(sdk / ".env")]
-    assert all(each == lists[0] for each in lists)
+    assert lists == [lists[0]] * len(aliases)
     machine.sbxc("compile", "--read", windows(sdk / "nul"), "--", "cmd", status=2)
 
 
@@ -52,7 +52,7 @@ def test_the_system_and_git_bash_are_found(machine):
     machine.env["WINEPATH"] = windows(git / "cmd")
     scan = json.loads(machine.sbxc("scan").stdout)
     assert scan["shell"] == windows(git / "bin/bash.exe")
-    assert {git, DRIVE_C / "windows/system32", DRIVE_C / "Program Files"} <= {unix(path) for path in scan["system"]}
+    assert {git, DRIVE_C / "windows", DRIVE_C / "Program Files"} <= {unix(path) for path in scan["system"]}
 
 
 def test_a_manifest_file_is_written_whole_with_no_line_endings_changed(machine):

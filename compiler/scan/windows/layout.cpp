@@ -64,8 +64,8 @@ SystemLayout find_windows_layout(const Variables& environment) {
     if (!windows || !system) throw win32::failure("find the Windows directory");
     const auto programs = known_folder(FOLDERID_ProgramFiles);
     const auto git = find_git_root(environment, layout.home);
-    for (const auto& directory : {system, win32::to_path(win32::filled(::GetSystemWow64DirectoryW)), programs,
-                                  known_folder(FOLDERID_ProgramFilesX86), git}) {
+    // All of the Windows directory: it is in PATH, and would otherwise be searched for secrets on every run.
+    for (const auto& directory : {windows, programs, known_folder(FOLDERID_ProgramFilesX86), git}) {
         if (directory) layout.directories.push_back(*directory);
     }
     if (git) layout.shells.push_back(*git / "bin/bash.exe");
