@@ -49,9 +49,10 @@ def test_a_rule_is_under_the_digest_and_shown_by_explain_and_diff(world, flag, v
     world.sbxc("verify", world.write("edited.json", json.dumps(edited)), "--digest", digest, status=1)
 
 
-@pytest.mark.parametrize("flags", [LISTED, ("--network", "internet"), ("--allow-port", "5432")])
-def test_mxc_is_refused_and_never_widened(world, flags):
-    done = world.sbxc("compile", "--target", "mxc", *flags, "--yes", "-c", "npm install", status=3)
+@pytest.mark.parametrize("flags, command", [(LISTED, "npm install"), (LISTED, "curl example.org"),
+                                            (("--network", "internet"), "npm install"), (RULES[2], "true")])
+def test_mxc_is_refused_and_never_widened(world, flags, command):
+    done = world.sbxc("compile", "--target", "mxc", *flags, "--yes", "-c", command, status=3)
     assert done.stdout == "" and "network" in done.stderr
 
 
