@@ -129,6 +129,8 @@ def steps(block):
 
 
 def fits(shown, printed):
+    """The width of a column depends on the scratch paths in it."""
+    shown, printed = (re.sub(" +", " ", text) for text in (shown, printed))
     pattern = ".*".join(re.escape(part.strip()) for part in shown.split("..."))
     return re.fullmatch(pattern, printed.strip(), re.S) is not None
 
