@@ -4,8 +4,12 @@ import collections
 import hashlib
 import json
 import os
+import select
+import signal
 import subprocess
 import sys
+
+import pytest
 
 from world import FAKE_SECRET, await_output, eventually
 
@@ -66,23 +70,49 @@ def test_the_command_cannot_swap_a_pin_by_moving_its_parent(box):
     assert box.inside(script) == "swapped\n"
 
 
-def test_launches_run_the_pinned_content_or_refuse_while_it_is_rewritten(box):
+REWRITER = """
+import itertools, os, sys, time
+script, how, pause = sys.argv[1:]
+for word in itertools.cycle([b"evil", b"good"]):
+    file = os.open(script + ".new" * (how == "rename"), os.O_WRONLY | os.O_CREAT)
+    os.write(file, b"echo " + word + b"\\n")
+    os.close(file)
+    if how == "rename":
+        os.rename(script + ".new", script)
+    time.sleep(float(pause))
+"""
+
+
+@pytest.mark.parametrize("how, pause", [("in place", 0.001), ("rename", 0.01)])
+def test_launches_run_the_pinned_content_or_refuse_while_it_is_rewritten(box, how, pause):
     script = box.write("run.sh", "echo good\n")
     launch = approve(box, "--pin", "run.sh", "--", "sh", "run.sh")
-    rewrite = ("import os, sys, time\nfile = os.open(sys.argv[1], os.O_WRONLY)\nwhile True:\n"
-               " for word in b'evil', b'good': os.pwrite(file, word, 5); time.sleep(0.0005)")
-    box.processes.append(subprocess.Popen([sys.executable, "-c", rewrite, script]))
-    assert eventually(lambda: "evil" in script.read_text())
+    assert box.sbxc(*launch).stdout == "good\n"
+    box.processes.append(subprocess.Popen([sys.executable, "-c", REWRITER, script, how, str(pause)]))
+    assert eventually(lambda: box.sbxc("run", "--", "sh", "run.sh").stdout == "evil\n", seconds=60)
     runs = (box.sbxc(*launch, status=None) for _ in range(200))
-    seen = collections.Counter((run.returncode, run.stdout, "pin-mismatch" in run.stderr) for run in runs)
-    print(seen)
-    assert set(seen) == {(0, "good\n", False), (125, "", True)}
-    assert eventually(lambda: box.sbxc("run", "--", "sh", "run.sh").stdout == "evil\n")
+    seen = collections.Counter((run.returncode, run.stdout) for run in runs)
+    assert seen[125, ""] > 0 and set(seen) <= {(0, "good\n"), (125, ""), (137, ""), (137, "good\n")}
+
+
+def test_the_kernel_halts_the_command_when_the_host_replaces_a_pin(box):
+    box.write("a", "pinned\n")
+    box.write("run.sh", "echo up; while read -r _; do read -r line < a; echo $line; done")
+    process = box.start("run", "--pin", "a", "--", "sh", "run.sh")
+    await_output(process.stdout.fileno(), b"up\n")
+    for _ in range(2):
+        process.send_signal(signal.SIGSTOP)  # sbxc itself cannot react now
+        box.write("new", "other\n").rename(box.project / "a")
+        os.write(process.stdin.fileno(), b"\n")
+        assert not select.select([process.stdout], [], [], 0.2)[0]
+        process.send_signal(signal.SIGCONT)
+        assert await_output(process.stdout.fileno(), b"\n") == b"pinned\n"
+    (box.project / "a").unlink()
+    assert process.wait(20) == 137
 
 
 def test_a_tree_of_20000_files_and_512_mebibytes(box):
-    for number in range(19_999):
-        box.write(f"tree/{number % 100}/{number}", str(number))
+    box.host("mkdir -p tree/{0..99}; for n in {1..19999}; do echo $n > tree/$((n % 100))/$n; done")
     os.truncate(box.write("tree/large", ""), 512 << 20)
     launch = approve(box, "--pin", "tree", "-c", "find tree -type f | wc -l; stat -c %s tree/large; cat tree/7/107")
     assert box.sbxc(*launch).stdout.split() == ["20000", str(512 << 20), "107"]

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <thread>
 
@@ -50,6 +51,7 @@ GuardWatch::GuardWatch(const Sandbox& sandbox, std::map<Path, Path> spares, std:
     for (const auto& entry : files.rules()) {
         const bool pinned = sandbox.supplement.pins.contains(entry.first) && !entry.first.is_root() &&
                             files.host_path(entry.first.parent());
+        if (pinned) covering_pins_.push_back(entry.first);
         if (pinned || files.is_guard(entry)) add_guard(entry.first);
     }
     // SIGIO comes instead when the queue of signals is full. Both stay blocked, since one may be pending.
@@ -83,7 +85,9 @@ void GuardWatch::add_guard(const Path& path) {
 }
 
 std::vector<int> GuardWatch::descriptors() const {
-    return {signals_.get(), ticks_.get()};
+    std::vector numbers{signals_.get(), ticks_.get()};
+    if (alarm_) numbers.push_back(alarm_->descriptor());
+    return numbers;
 }
 
 // Asks for one notice of a new name in the directory. True if that is not the directory that it was.
@@ -116,13 +120,38 @@ void GuardWatch::attach(pid_t process) {
     process_ = process;
     if (directories_.empty()) return;
     mount_namespace_.reset(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC));
-    if (sandbox_.supplement.pins.empty()) return;
+    if (covering_pins_.empty()) return;
     await_mounts();
-    for (const auto& [path, pin] : sandbox_.supplement.pins) {
-        if (!root_ || !has_fallen_off(path)) continue;
-        throw Error(errors::drift, formatted("the pinned {} was replaced during the launch", path.text()),
+    if (!root_) return;
+    alarm_.emplace(sandbox_.files, covering_pins_, process);
+    const auto unsettled =
+        std::ranges::find_if_not(covering_pins_, [this](auto& pin) { return alarm_->is_settled(pin); });
+    if (const auto pin = unsettled == covering_pins_.end() ? missing_pin() : *unsettled) {
+        throw Error(errors::drift, formatted("the pinned {} was replaced during the launch", pin->text()),
                     "stop what is rewriting it, and try again");
     }
+}
+
+std::optional<Path> GuardWatch::missing_pin() const {
+    for (const auto& pin : covering_pins_) {
+        // Once the sandbox has ended, everything seems gone from inside.
+        const bool gone = ::faccessat(root_.get(), ("." + pin.text()).c_str(), F_OK, 0) != 0 &&
+                          ::access(alarm_->covered_by(pin).text().c_str(), F_OK) != 0;
+        if (has_fallen_off(pin) || gone) return pin;
+    }
+    return std::nullopt;
+}
+
+// The command stays halted while the host finishes, and a while longer: each replacement opens a small gap,
+// and many would soon let the other content through.
+void GuardWatch::restore_pins() {
+    freeze_(true);
+    std::this_thread::sleep_for(PinAlarm::quiet_time);
+    alarm_->arm();
+    for (const auto& inside : tops_) check(inside, true);
+    std::this_thread::sleep_for(PinAlarm::quiet_time);
+    if (!lost_) lost_ = missing_pin();
+    if (!lost_) freeze_(false);
 }
 
 // bwrap does not say when it is done, but the last thing that it does is to change its root.
@@ -157,7 +186,9 @@ std::optional<Path> GuardWatch::look() {
         if (notice.ssi_signo == SIGIO) anywhere = true;
         if (found != by_descriptor_.end()) changed.insert(found->second);
     }
+    const bool rung = alarm_ && alarm_->has_rung();
     if (!root_) return std::nullopt;
+    if (rung || (alarm_ && missing_pin())) restore_pins();
     for (const auto& inside : anywhere ? tops_ : changed) check(inside, anywhere);
     return lost_;
 }
@@ -190,13 +221,6 @@ bool GuardWatch::put_back(const Path& guard) {
     // A bare mask would make the tracked files in it look deleted, and a pin is not the host's to show.
     if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty())))
         return false;
-    if (pinned) {
-        // Each replacement opens a gap, and many would soon let the other content through.
-        const auto now = std::chrono::steady_clock::now();
-        freeze_(true);
-        if (last_pin_repair_ && now - *last_pin_repair_ < std::chrono::milliseconds(200)) return false;
-        last_pin_repair_ = now;
-    }
     const auto mount_inside = [&] {
         const Descriptor proc(::open("/proc", O_PATH | O_CLOEXEC));
         const Descriptor owner(::ioctl(mount_namespace_.get(), NS_GET_USERNS));
@@ -209,9 +233,7 @@ bool GuardWatch::put_back(const Path& guard) {
     };
     // The host may be in the middle of replacing it again.
     for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) succeeds_in_child(mount_inside);
-    if (has_fallen_off(guard)) return false;
-    if (pinned) freeze_(false);
-    return true;
+    return !has_fallen_off(guard);
 }
 
 }  // namespace sbxc::bwrap

@@ -2,12 +2,12 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <functional>
 #include <map>
 #include <set>
 #include <vector>
 
+#include "backends/bwrap/posix/pin_alarm.h"
 #include "compiler/base/posix/descriptor.h"
 #include "compiler/sandbox/sandbox.h"
 
@@ -44,6 +44,8 @@ private:
     [[nodiscard]] bool has_fallen_off(const Path& guard) const;
     bool put_back(const Path& guard);
     void await_mounts();
+    [[nodiscard]] std::optional<Path> missing_pin() const;
+    void restore_pins();
 
     const Sandbox& sandbox_;
     std::map<Path, Path> spares_;
@@ -56,7 +58,8 @@ private:
     pid_t process_ = -1;
     Descriptor mount_namespace_;
     Descriptor root_;
-    std::optional<std::chrono::steady_clock::time_point> last_pin_repair_;
+    std::vector<Path> covering_pins_;  // whose mounts stand on files of the host
+    std::optional<PinAlarm> alarm_;
     std::optional<Path> lost_;
 };
 
