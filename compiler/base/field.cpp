@@ -65,13 +65,15 @@ bool Field::boolean() const {
 }
 
 std::int64_t Field::integer(std::int64_t least, std::int64_t most) const {
-    const auto& digits = value_->text();
+    const auto digits = value_->number_text();
     const char* end = digits.data() + digits.size();
     std::int64_t number = 0;
     const auto parsed = std::from_chars(digits.data(), end, number);
     const bool numeric = is(Value::Kind::number) || is(Value::Kind::word);
     if (numeric && parsed.ec == std::errc() && parsed.ptr == end && number >= least && number <= most)
         return number;
+    if (is(Value::Kind::string) && parsed.ec == std::errc() && parsed.ptr == end)
+        fail("expected a number, found text", "remove the quotes");
     fail_kind(most == largest_exact_integer ? formatted("a whole number of {} or more", least)
                                             : formatted("a whole number from {} to {}", least, most));
 }

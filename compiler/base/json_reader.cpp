@@ -6,6 +6,7 @@
 #include "compiler/base/format.h"
 #include "compiler/base/json.h"
 #include "compiler/base/limits.h"
+#include "compiler/base/paste_marks.h"
 #include "compiler/base/text.h"
 #include "compiler/base/value_builder.h"
 
@@ -78,13 +79,22 @@ public:
         if (const auto dash = detail.find(" - "); dash != std::string_view::npos)
             detail.remove_prefix(dash + 3);
         detail = detail.substr(0, detail.find("; last read"));
-        const char* fix = offset > text_.size() ? "the file is empty or cut short: write it again"
-                                                : "correct the JSON at that place";
-        throw Error(errors::syntax, formatted("not valid JSON: {}", detail), fix,
-                    builder_.place(advance(std::min(offset - 1, text_.size()))));
+        const Position position = advance(std::min(offset - 1, text_.size()));
+        throw Error(errors::syntax, formatted("not valid JSON: {}", detail),
+                    std::string(advice_at(offset - 1, position.line)), builder_.place(position));
     }
 
 private:
+    [[nodiscard]] std::string_view advice_at(std::size_t at, int line) const {
+        if (at >= text_.size()) return "the file is empty or cut short: write it again";
+        if (text_[at] == '/' || text_[at] == '#') return "remove the comment: JSON has none";
+        if (text_[at] == '\'') return "use double quotes";
+        if ((text_[at] == '}' || text_[at] == ']') && trim(text_.substr(0, at)).ends_with(','))
+            return "remove the comma before this bracket";
+        if (at > 0 && text_[at - 1] == '\\') return "double each backslash in a string";
+        return advice_on_paste_marks(text_, line).value_or("correct the JSON at that place");
+    }
+
     bool scalar(Value value) {
         builder_.scalar(std::move(value), token_start());
         return true;

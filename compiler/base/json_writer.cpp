@@ -43,7 +43,9 @@ private:
         switch (value.kind()) {
             case Value::Kind::null: out_ += "null"; break;
             case Value::Kind::boolean:
-            case Value::Kind::number: out_ += value.text(); break;
+            case Value::Kind::number:
+                out_ += style_ == JsonStyle::canonical ? value.number_text() : value.text();
+                break;
             case Value::Kind::string:
             case Value::Kind::word: write_string(value.text()); break;
             case Value::Kind::array: write_array(value, depth, one_line); break;

@@ -10,6 +10,13 @@ Value Value::object(std::vector<Member> members) {
     return result;
 }
 
+std::string_view Value::number_text() const {
+    const auto point = text_.find('.');
+    const bool whole =
+        point != std::string::npos && text_.find_first_not_of('0', point + 1) == std::string::npos;
+    return std::string_view(text_).substr(0, whole ? point : text_.size());
+}
+
 const Value* Value::find(std::string_view key) const {
     const auto found = std::ranges::find(members_, key, &Member::key);
     return found == members_.end() ? nullptr : &found->value;

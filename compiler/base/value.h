@@ -76,6 +76,8 @@ public:
 
     [[nodiscard]] Kind kind() const { return kind_; }
     [[nodiscard]] const std::string& text() const { return text_; }  // of any scalar
+    // The same, but "300.0" is "300": some tools write every number so.
+    [[nodiscard]] std::string_view number_text() const;
     [[nodiscard]] const std::vector<Value>& items() const { return items_; }
     [[nodiscard]] const std::vector<Member>& members() const { return members_; }
     [[nodiscard]] const Value* find(std::string_view key) const;

@@ -11,6 +11,7 @@
 #include "compiler/base/encoding.h"
 #include "compiler/base/format.h"
 #include "compiler/base/limits.h"
+#include "compiler/base/paste_marks.h"
 #include "compiler/base/text.h"
 #include "compiler/base/value_builder.h"
 
@@ -19,11 +20,6 @@ namespace {
 
 Position position_of(const YAML::Mark& mark) {
     return {mark.line + 1, mark.column + 1};
-}
-
-bool starts_with_curly_quote(std::string_view text) {
-    const auto first = first_code_point(text);
-    return first && first->value >= U'\u2018' && first->value <= U'\u201f';
 }
 
 // yaml-cpp takes no lone CR for a line's end, so that one comment would swallow the file, and it takes some
@@ -72,8 +68,8 @@ public:
         check_tag(mark, tag);
         if (text.find('\0') != std::string::npos) reject(mark, "a NUL character", "remove it");
         if (!is_utf8(text)) reject(mark, "text that is not UTF-8", "save the file as UTF-8");
-        if (tag == "?" && starts_with_curly_quote(text))
-            reject(mark, "a typographic quote, which YAML takes for a letter", "use straight quotes");
+        if (const auto advice = advice_on_word(text); advice && tag == "?")
+            reject(mark, "a character that YAML takes for a part of the word", std::string(*advice));
         record({Value(tag == "?" ? Value::Kind::word : Value::Kind::string, text), mark}, anchor);
     }
 
@@ -204,8 +200,11 @@ Document parse_yaml(std::string_view bytes, std::string source) {
     } catch (const YAML::Exception& error) {
         if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
             events.reject(error.mark, "the file ends inside quotes", "close the quote that is open above");
-        events.reject(error.mark, "not valid YAML: " + error.msg,
-                      "indent with spaces, and quote values that start with * or hold a colon");
+        const auto advice = advice_on_paste_marks(text, position_of(error.mark).line);
+        events.reject(
+            error.mark, "not valid YAML: " + error.msg,
+            std::string(advice.value_or(
+                "indent with spaces, not tabs, and quote values that start with * or hold a colon")));
     }
     Document document = events.finish();
     document.root = expand_merges(document.root, document.source);

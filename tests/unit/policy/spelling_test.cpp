@@ -1,3 +1,5 @@
+#include "compiler/base/field.h"
+#include "compiler/base/json.h"
 #include "compiler/policy/quantity.h"
 #include "tests/unit/policy/layers.h"
 
@@ -67,6 +69,10 @@ TEST_CASE("what is wrong or ambiguous is refused with its place and its fix") {
              {"filesystem:\n  deny: [*.db]", "2:10", "quote"},
              {"filesystem:\n  deny: \"a.db\nlimits: {}\n", "", "quote"},
              {"filesystem:\n\tdeny: a", "2:", "spaces"},
+             {"filesystem:\n  deny: a.db\xc2\xa0", "2:9: filesystem.deny", "no-break space"},
+             {"git:\xc2\xa0none\npin: a", "1.yaml:", "no-break space"},
+             {"```yaml\ngit: none\n```", "1:1", "```"},
+             {"limits: {processes: '64'}", "1:21: limits.processes", "remove the quotes"},
              {"git: none\n\x04pin: a", "2:1", "remove it"},
              {"environment: {pass: [A=b]}", "1:22: environment.pass[0]", "environment.set"},
              {"environment: {set: {A: }}", "environment.set.A", "environment.pass"},
@@ -85,6 +91,25 @@ TEST_CASE("what is wrong or ambiguous is refused with its place and its fix") {
         CHECK(contains(found.describe(), place));
         CHECK(contains(advice, fix));
     }
+}
+
+TEST_CASE("JSON that does not parse names the cause") {
+    for (const auto& row : std::vector<std::pair<std::string, std::string>>{{"[1,\n]", "comma"},
+                                                                            {"// note\n{}", "comment"},
+                                                                            {"{'a': 1}", "double quotes"},
+                                                                            {R"(["C:\work"])", "backslash"},
+                                                                            {"```json\n{}\n```", "```"},
+                                                                            {"[\n\xc2\xa0 1]", "no-break"},
+                                                                            {"[1", "cut short"}}) {
+        CHECK(contains(error_of([&] { return parse_json(row.first, "in"); }).fix(), row.second));
+    }
+}
+
+TEST_CASE("a whole number has one digest, with or without its point") {
+    const Document document = parse_json("[300.0, 1.50]", "in");
+    CHECK(canonical_json(document.root.items()[0]) == "300");
+    CHECK(Field(document).items()[0].integer() == 300);
+    CHECK(compact_json(document.root) == "[300.0,1.50]");
 }
 
 TEST_CASE("a list holds what would be ambiguous by itself") {

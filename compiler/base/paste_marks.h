@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+// What a chat, a web page or a word processor leaves in a document, and what is hard to see in an editor.
+namespace sbxc {
+
+// The fix, if this line of a text that did not parse has such a mark.
+std::optional<std::string_view> advice_on_paste_marks(std::string_view text, int line);
+
+// The same for an unquoted value, of which such a mark would silently become a part.
+std::optional<std::string_view> advice_on_word(std::string_view word);
+
+}  // namespace sbxc
