@@ -99,8 +99,8 @@ void Attempt::narrow(Sandbox& sandbox, const Manifest& manifest, Scanner& scanne
 // sbxc writes to these again after the run, so the command must not be able to forge or redirect them.
 void Attempt::open_records(Sandbox& sandbox, const Manifest& manifest, Scanner& scanner) {
     Survey own_files;
-    for (auto& [path, log] : logs_) {
-        log.launch(*digest_, manifest);
+    for (const auto& [path, log] : logs_) {
+        log.create();
         if (const auto seen = scanner.examine(path); seen.kind == FileKind::file) {
             own_files.secrets.emplace(
                 seen.target.value_or(path),
@@ -150,6 +150,7 @@ int Attempt::launch(Sandbox sandbox, const Manifest& manifest, Scanner& scanner)
     const LaunchRequest request = make_request(std::move(sandbox), manifest);
     Outcome outcome;
     try {
+        for (auto& entry : logs_) entry.second.launch(*digest_, manifest);
         outcome = manifest.target == Target::bwrap ? bwrap::launch(request)
                                                    : mxc::launch(manifest.emission.native, request);
     } catch (...) {

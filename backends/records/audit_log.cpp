@@ -78,6 +78,10 @@ std::string without_assigned_values(std::string_view text) {
 AuditLog::AuditLog(Path file)
     : file_(std::move(file)), attempt_(host::random_hex(8)), started_(std::chrono::steady_clock::now()) {}
 
+void AuditLog::create() const {
+    append_whole(file_, {});
+}
+
 void AuditLog::launch(const std::string& digest, const Manifest& manifest) {
     started_ = std::chrono::steady_clock::now();
     guarantees_ = manifest.guarantees;

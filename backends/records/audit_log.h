@@ -15,6 +15,8 @@ class AuditLog {
 public:
     explicit AuditLog(Path file);
 
+    // Makes the file if it is missing, so that it can be hidden from the command.
+    void create() const;
     void launch(const std::string& digest, const Manifest& manifest);
     void end(const std::string& digest, const Outcome& outcome) const;
     void refusal(const std::optional<std::string>& digest, const Error& error) const;

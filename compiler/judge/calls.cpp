@@ -138,6 +138,23 @@ const PathUse* entry_file(const Analysis& analysis, const Location& location) {
     return entry;
 }
 
+namespace {
+
+// An interpreter that we do not know, or do not know in that place, is taken for the server itself.
+void warn_of_unpinned_scripts(Hearing& hearing) {
+    for (const ProgramCall& call : hearing.analysis.calls) {
+        for (const std::string& operand : call.operands) {
+            for (const char* ending : {".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar"}) {
+                if (operand.ends_with(ending))
+                    hearing.warn(
+                        formatted("{} is not pinned; if it is the server's code, --pin it", operand));
+            }
+        }
+    }
+}
+
+}  // namespace
+
 void judge_server(Hearing& hearing) {
     if (hearing.policy.profile.value != Profile::mcp) return;
     const Policy& policy = hearing.policy;
@@ -166,6 +183,8 @@ void judge_server(Hearing& hearing) {
             hearing.warn("the server names no entry file to pin; give one with --pin");
         return;
     }
+    if (entry->source == PathUse::Source::executable && policy.pins.empty())
+        warn_of_unpinned_scripts(hearing);
     const Path real = seen->second.target.value_or(entry->path);
     const bool is_systems =
         !scan.workspace.contains(real) &&

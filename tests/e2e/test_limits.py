@@ -33,7 +33,7 @@ def aliases(first, use):
 POLICIES = {
     "size": lambda: "#" * (MEBIBYTE + 1),
     "size as JSON": lambda: json.dumps({"pin": ["x" * MEBIBYTE]}),
-    "flow nesting": lambda: "a: " + "[" * 1_000_000,
+    "flow nesting": lambda: "a: " + "[" * 500_000 + "]" * 500_000,
     "mapping nesting": lambda: "a: " + "{a: " * 200_000,
     "block nesting": lambda: "- " * 400_000,
     "aliases": lambda: aliases("[x, x]", "[@, @]"),

@@ -96,11 +96,18 @@ def test_the_entry_file_is_pinned_and_wrapping_again_takes_the_change(box, serve
 
 
 def test_an_interpreter_of_the_user_s_is_found_in_the_entry_s_path_and_pinned(box, server):
-    shell = box.write(box.home / "tools/sh", Path("/bin/sh").read_bytes(), 0o755)
+    shell = box.write(box.home / "tools/bin/sh", Path("/bin/sh").read_bytes(), 0o755)
     box.write(shell.with_name("bwrap"), "#!/bin/sh\nexit 1\n", 0o755)
     entry = wrapped(box, {"a": {**SERVER, "env": {"PATH": str(shell.parent)}}})["a"]
     assert {pin["path"] for pin in manifest_of(entry)["pins"]} == {str(shell), str(server)}
     assert talk(box, entry, "echo up\n").stdout == "up\n"
+
+
+def test_a_script_that_is_not_known_for_the_entry_file_is_named(world):
+    program = world.write("runtime", "#!/bin/sh\n", 0o755)
+    config = {"mcpServers": {"a": {**SERVER, "command": str(program)}}}
+    assert "server.sh is not pinned" in wrap(world, config).stderr
+    assert "is not pinned" not in wrap(world, config, "--pin", "server.sh").stderr
 
 
 def test_values_stay_in_the_config_and_everything_else_is_kept(box):

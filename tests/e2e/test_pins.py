@@ -89,7 +89,7 @@ def test_launches_run_the_pinned_content_or_refuse_while_it_is_rewritten(box, ho
     launch = approve(box, "--pin", "run.sh", "--", "sh", "run.sh")
     assert box.sbxc(*launch).stdout == "good\n"
     box.processes.append(subprocess.Popen([sys.executable, "-c", REWRITER, script, how, str(pause)]))
-    assert eventually(lambda: box.sbxc("run", "--", "sh", "run.sh").stdout == "evil\n", seconds=60)
+    assert any(box.sbxc("run", "--", "sh", "run.sh").stdout == "evil\n" for _ in range(200))
     runs = (box.sbxc(*launch, status=None) for _ in range(200))
     seen = collections.Counter((run.returncode, run.stdout) for run in runs)
     assert seen[125, ""] > 0 and set(seen) <= {(0, "good\n"), (125, ""), (137, ""), (137, "good\n")}
