@@ -1,5 +1,7 @@
 #include "backends/agents/claude_code.h"
 
+#include <algorithm>
+
 #include "backends/agents/lasting.h"
 #include "backends/agents/manifest_store.h"
 #include "backends/host/files.h"
@@ -51,6 +53,17 @@ std::optional<std::string> optional_text(const Field& object, std::string_view k
     return member ? std::optional(member->text()) : std::nullopt;
 }
 
+// The hook's own directories are in every command's sandbox, and would drown the question.
+Sandbox without_lasting_directories(Sandbox sandbox, const std::vector<PolicyFlagValue>& defaults) {
+    const FileView files = sandbox.files;
+    for (const auto& [path, rule] : files.rules()) {
+        if (rule.source &&
+            std::ranges::find(defaults, rule.source->text(), &PolicyFlagValue::value) != defaults.end())
+            sandbox.files.set(path, {Exposure::scratch});
+    }
+    return sandbox;
+}
+
 std::string answer_bash_call(const Field& event, AgentCompiler& compiler) {
     const Field command = event.at("tool_input").at("command");
     // In our own documents, that spelling stands for a stray byte.
@@ -69,7 +82,8 @@ std::string answer_bash_call(const Field& event, AgentCompiler& compiler) {
 
     const bool asks = manifest.summary.decision == Decision::ask;
     std::string reason = asks ? "sbxc: this needs your approval:\n" : "sbxc: this runs in a sandbox:\n";
-    reason += describe_approval(manifest.summary, sandbox, false);
+    reason +=
+        describe_approval(manifest.summary, without_lasting_directories(sandbox, request.defaults), false);
     for (const auto& warning : compiled.warnings) reason += formatted("warning: {}\n", printable(warning));
 
     // The answer replaces the whole input. Nothing of the command's own text is left in it.

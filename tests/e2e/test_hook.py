@@ -75,6 +75,7 @@ def test_a_question_shows_the_command_and_its_approval_launches_it(box):
     box.write("../notes.txt", "outside\n")
     answer = answer_to(box, event_for(box, "cat ../notes.txt"))
     assert answer["permissionDecision"] == "ask" and "cat ../notes.txt" in answer["permissionDecisionReason"]
+    assert "sbxc-hook" not in answer["permissionDecisionReason"]
     assert launch(box, answer).stdout == b"outside\n"
 
 
@@ -112,9 +113,11 @@ def test_an_error_of_ours_denies(world):
 
 
 def test_a_launcher_that_the_sandbox_could_replace_is_denied(world):
-    assert_denied(answer_to(world, event_for(world, "ls"), "--workspace", SBXC.parent, "--no-user-policy"), "error[")
-    world.cwd = SBXC.parent
-    assert_denied(answer_to(world, event_for(world, "ls"), "--workspace", world.cwd), "exposed-launcher")
+    copy = shutil.copy(SBXC, world.write("../tools/keep", "").parent)
+    for flags, denied in [([], False), (["--write", "../tools"], True), (["--workspace", ".."], True)]:
+        done = subprocess.run([copy, "hook", "claude-code", *flags], input=event_for(world, "ls"), text=True,
+                              cwd=world.cwd, env=world.env, capture_output=True, check=True)
+        assert ("exposed-launcher" in done.stdout, "updatedInput" in done.stdout) == (denied, not denied)
 
 
 def test_tmp_lasts_for_a_conversation_and_the_home_for_a_workspace(box):
