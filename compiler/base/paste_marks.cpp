@@ -27,9 +27,10 @@ constexpr auto paste_marks = std::to_array<PasteMark>({
 
 std::optional<std::string_view> advice_on_paste_marks(std::string_view text, int line) {
     if (trim(text).starts_with("```")) return "remove the ``` lines around the document";
-    for (int number = 1; number < line && contains(text, "\n"); ++number)
+    // A parser often stumbles only on the line after.
+    for (int number = 2; number < line && contains(text, "\n"); ++number)
         text.remove_prefix(text.find('\n') + 1);
-    text = text.substr(0, text.find('\n'));
+    text = text.substr(0, text.find('\n', line > 1 ? text.find('\n') + 1 : 0));
     for (const auto& [bytes, advice] : paste_marks) {
         if (contains(text, bytes)) return advice;
     }

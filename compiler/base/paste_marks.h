@@ -6,7 +6,7 @@
 // What a chat, a web page or a word processor leaves in a document, and what is hard to see in an editor.
 namespace sbxc {
 
-// The fix, if this line of a text that did not parse has such a mark.
+// The fix, if a text that did not parse has such a mark at this line.
 std::optional<std::string_view> advice_on_paste_marks(std::string_view text, int line);
 
 // The same for an unquoted value, of which such a mark would silently become a part.
