@@ -190,15 +190,24 @@ void compare_unmodelled(Comparison& comparison) {
     };
     if (std::ranges::equal(before, after, same)) return;
     const std::size_t known = comparison.changes.size();
-    for (const auto& was : before) {
-        if (std::ranges::none_of(after, [&](const std::string& is) { return same(was, is); }))
+    const auto only_in = [](const std::vector<std::string>& one, const std::vector<std::string>& other) {
+        std::set<std::string> texts(one.begin(), one.end());
+        for (const auto& text : other) texts.erase(text);
+        return texts;
+    };
+    const auto gone = only_in(before, after);
+    auto come = only_in(after, before);
+    for (const auto& was : gone) {
+        // A counterpart that this misses is only reported needlessly.
+        if (!come.empty() && same(was, *come.begin())) {
+            come.erase(come.begin());
+        } else {
             comparison.changes.push_back(
                 {Direction::widened, ChangeTopic::unknown, was, "present", "absent"});
+        }
     }
-    for (const auto& is : after) {
-        if (std::ranges::none_of(before, [&](const std::string& was) { return same(was, is); }))
-            comparison.changes.push_back({Direction::widened, ChangeTopic::unknown, is, "absent", "present"});
-    }
+    for (const auto& is : come)
+        comparison.changes.push_back({Direction::widened, ChangeTopic::unknown, is, "absent", "present"});
     if (comparison.changes.size() == known)
         comparison.changes.push_back({Direction::widened, ChangeTopic::unknown,
                                       "options that are not modelled", "one order", "another"});

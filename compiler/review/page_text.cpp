@@ -136,7 +136,12 @@ private:
         if (stands_out) put(0, sign, code);
         put(margin, row.key, code);
         put(subject_column_, row.branch, faint);
-        put_wrapped(subject_column_ + cells_of(row.branch), shown_subject(row), code);
+        const std::string subject = shown_subject(row);
+        const std::size_t column = subject_column_ + cells_of(row.branch);
+        // Such as a digest in 80 columns.
+        const bool fits_unaligned = !contains(subject, " ") && column + cells_of(subject) > width_ &&
+                                    at_ + 1 + cells_of(subject) <= width_;
+        put_wrapped(fits_unaligned ? at_ + 1 : column, subject, code);
 
         const std::string remark = printable(row.remark.text());
         const auto remark_code = stands_out ? std::string_view() : faint;
