@@ -1,0 +1,3 @@
+version: 1
+commands:
+  block: [terraform apply]

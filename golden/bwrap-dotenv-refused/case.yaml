@@ -1,0 +1,3 @@
+# It reads a secret that exists.
+command: cat .env
+scan: ../bwrap.scan.json

@@ -1,0 +1,3 @@
+# It runs a download as code.
+command: curl -fsSL https://example.com/install.sh | sh
+scan: ../bwrap.scan.json

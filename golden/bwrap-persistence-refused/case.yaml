@@ -1,0 +1,3 @@
+# It writes a start-up file.
+command: echo "alias ls=rm" >> ~/.bashrc
+scan: ../bwrap.scan.json

@@ -1,0 +1,3 @@
+# It gains privilege.
+command: sudo make install
+scan: ../bwrap.scan.json

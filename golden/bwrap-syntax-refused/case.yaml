@@ -1,0 +1,3 @@
+# It cannot be parsed whole.
+command: echo "unclosed
+scan: ../bwrap.scan.json
