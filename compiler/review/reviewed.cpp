@@ -4,6 +4,7 @@
 #include <array>
 
 #include "compiler/base/text.h"
+#include "compiler/base/windows_path.h"
 #include "compiler/sandbox/assurance.h"
 
 namespace sbxc {
@@ -65,9 +66,7 @@ std::optional<Path> guess_workspace(const Sandbox& sandbox, const Frame& frame) 
 bool is_shell(std::string_view program) {
     constexpr auto shells = std::to_array<std::string_view>(
         {"ash", "bash", "cmd", "dash", "ksh", "powershell", "pwsh", "sh", "zsh"});
-    std::string name = to_lower(program.substr(program.find_last_of("/\\") + 1));
-    if (name.ends_with(".exe")) name.resize(name.size() - 4);
-    return std::ranges::find(shells, name) != shells.end();
+    return std::ranges::count(shells, windows_program_name(program)) > 0;
 }
 
 }  // namespace

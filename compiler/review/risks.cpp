@@ -4,6 +4,7 @@
 
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
+#include "compiler/base/windows_path.h"
 #include "compiler/review/credentials.h"
 #include "compiler/review/path_entries.h"
 #include "compiler/scan/secret_names.h"
@@ -13,14 +14,25 @@ namespace {
 
 using Risks = std::vector<Risk>;
 
+bool is_launched(const std::string& stated, const Sandbox& sandbox) {
+    if (stated == launched_command(sandbox).text || stated == shell_join(sandbox.argv)) return true;
+    if (sandbox.platform != Platform::windows || sandbox.argv.empty()) return false;
+    // There the program is launched by its full path.
+    std::string arguments;
+    for (const auto& word : std::span(sandbox.argv).subspan(1)) arguments += ' ' + shell_quote(word);
+    if (!stated.ends_with(arguments)) return false;
+    std::string program = stated.substr(0, stated.size() - arguments.size());
+    std::erase(program, '\'');
+    return windows_program_name(program) == windows_program_name(sandbox.argv.front());
+}
+
 void add_claim_risks(const Reviewed& reviewed, Risks& risks) {
     if (!reviewed.stated) return;
     const Summary& stated = *reviewed.stated;
     if (!reviewed.digest_matches)
         risks.push_back(
             {"edited", "manifest", {}, {"it was edited: its digest is wrong, and exec will refuse it"}});
-    if (stated.command != launched_command(reviewed.sandbox).text &&
-        stated.command != shell_join(reviewed.sandbox.argv)) {
+    if (!is_launched(stated.command, reviewed.sandbox)) {
         risks.push_back(
             {"false-command", "manifest", {}, {"it launches the command above, but states", stated.command}});
     }
