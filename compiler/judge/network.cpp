@@ -20,8 +20,23 @@ std::string smallest_network_flag(const Hearing& hearing, const ProgramCall& cal
     if (!hearing.has_proxy) return "--network host";
     if (call.hosts.empty()) return "--network internet";
     std::vector<std::string> flags;
+    if (hearing.policy.network.value == NetworkMode::none) flags.emplace_back("--network auto");
     for (const Destination& host : call.hosts) flags.push_back("--allow-host " + shell_quote(host.rule()));
     return join(flags, " ");
+}
+
+std::string credential_flags(std::string_view call) {
+    const auto program = call.substr(0, call.find(' '));
+    const std::string agent = R"(--allow-socket "$SSH_AUTH_SOCK" --env SSH_AUTH_SOCK)";
+    if (program == "gh") return "--env GH_TOKEN";
+    if (program == "glab") return "--env GITLAB_TOKEN";
+    if (program == "aws") return "--env AWS_ACCESS_KEY_ID --env AWS_SECRET_ACCESS_KEY";
+    if (program == "cargo") return "--env CARGO_REGISTRY_TOKEN";
+    if (program == "twine") return "--env TWINE_PASSWORD";
+    if (program == "npm" || program == "pnpm") return "--read ~/.npmrc --reveal ~/.npmrc";
+    if (program == "ssh" || program == "scp" || program == "sftp") return agent;
+    if (program == "git") return agent + " for SSH, or --read ~/.netrc --reveal ~/.netrc for HTTPS";
+    return "--env NAME for a token, or --read and --reveal for a file";
 }
 
 void judge_listed_hosts(Hearing& hearing, const ProgramCall& call, const std::set<std::string>& listed) {
@@ -72,8 +87,7 @@ void note_needs(Hearing& hearing, const ProgramCall& call) {
     }
     if (mode == NetworkMode::none) return;
     if (does.has(Trait::credentials)) {
-        needs.insert({Need::Kind::credentials, call.name,
-                      "--env NAME for a token, or --read and --reveal for a file"});
+        needs.insert({Need::Kind::credentials, call.name, credential_flags(call.name)});
     }
     const bool fetches = does.has(Trait::network) || does.has(Trait::may_network);
     if (fetches && does.has(Trait::caches) && !hearing.policy.home.value) {

@@ -52,6 +52,7 @@ public:
         for (const NamedPath& named : locations) {
             if (!is_only_passed_through(named) && !refuse_secret(*hearing_, named)) judge_read(named);
         }
+        for (const ProgramCall& call : hearing_->analysis.calls) note_masked_arguments(call);
     }
 
 private:
@@ -95,11 +96,34 @@ private:
     }
 
     void note_need(const NamedPath& named) {
-        if (named.real.contains(scan_->home)) return;
+        if (named.real.contains(scan_->home) || note_if_masked(named.real)) return;
         const bool is_device = named.real.text().starts_with("/dev/") || named.kind == FileKind::device;
         const char* flag = named.kind == FileKind::socket ? "--allow-socket" : "--read";
         hearing_->verdict.needs.insert(
             {Need::Kind::path, named.real.text(), flag_for(is_device ? "--device" : flag, named.real)});
+    }
+
+    // Whether a mask over a secret covers it. One over git's directory has a hint of its own.
+    bool note_if_masked(const Path& real) {
+        const auto* rule = hearing_->files.governing(real);
+        if (rule == nullptr || !rule->second.hides()) return false;
+        const auto secret = scan_->survey.secrets.find(rule->first);
+        if (secret == scan_->survey.secrets.end() || secret->second.kind > FileKind::directory) return false;
+        const Secret& why = secret->second;
+        hearing_->verdict.needs.insert({Need::Kind::path, real.text(),
+                                        why.rule == "deny" ? "remove the deny pattern " + why.pattern
+                                                           : flag_for("--reveal", rule->first)});
+        return true;
+    }
+
+    // What an unknown program does with an argument is not known, but it may be why the program fails.
+    void note_masked_arguments(const ProgramCall& call) {
+        if (!call.traits.has(Trait::unrecognized) || !call.directory) return;
+        for (const std::string& word : call.argv) {
+            const auto path =
+                call.directory->resolve(word.substr(word.starts_with('-') ? word.find('=') + 1 : 0));
+            if (path) note_if_masked(*path);
+        }
     }
 
     void judge_own(const NamedPath& named) {

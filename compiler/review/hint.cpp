@@ -34,6 +34,9 @@ std::optional<std::string> likely_cause(const Need& need, const Summary& summary
                              level == GitLevel::none ? "hidden" : "read-only");
         }
         case Need::Kind::network:
+            if (need.fix.starts_with("--allow-port") && sandbox.network.mode != NetworkMode::host)
+                return formatted("`{}` may need a service on the host, whose loopback is not the sandbox's",
+                                 need.subject);
             // Behind the proxy, its own report of what it refused is better evidence.
             if (!offline) return std::nullopt;
             return formatted("`{}` may need the network, and the sandbox has none", need.subject);
