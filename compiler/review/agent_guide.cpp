@@ -26,11 +26,12 @@ std::string short_list(const Texts& texts) {
            (texts.size() > most_listed ? formatted(" and {} more", texts.size() - most_listed) : "");
 }
 
-std::string network_advice(const Network& network) {
+std::string network_advice(const Network& network, Platform platform) {
     std::string text;
     switch (network.mode) {
         case NetworkMode::none:
-            text = "none, so downloads and installs fail. The sandbox's own loopback works.";
+            text = "none, so downloads and installs fail.";
+            if (platform == Platform::posix) text += " The sandbox's own loopback works.";
             break;
         case NetworkMode::hosts:
             text =
@@ -46,12 +47,14 @@ std::string network_advice(const Network& network) {
     return ports.empty() ? text : formatted("{} Also reachable on the host: {}.", text, short_list(ports));
 }
 
-std::string_view git_advice(GitLevel level) {
+std::string_view git_advice(const Reviewed& reviewed) {
+    if (reviewed.git_is_unguarded())
+        return "nothing guards the repository here. Leave its hooks and configuration alone.";
     constexpr auto advice =
         spellings("the repository is hidden, so git commands fail.",
                   "the repository is read-only: status, diff and log work, add and commit do not.",
                   "commits and branches work. Hooks and git's configuration are read-only.");
-    return advice.at(static_cast<std::size_t>(level));
+    return advice.at(static_cast<std::size_t>(reviewed.sandbox.supplement.survey.git));
 }
 
 // Where the one line that is just this marker starts.
@@ -103,8 +106,8 @@ std::string agent_guide(const Reviewed& reviewed) {
     add("Writable, but empty at the start of each command", paths[Standing::scratch]);
     add("Read-only, as the system and toolchains are", paths[Standing::read]);
     add("Hidden, so do not read, recreate or delete", paths[Standing::hidden]);
-    guide += formatted("- Network: {}\n", network_advice(sandbox.network));
-    if (!reviewed.is_foreign()) guide += formatted("- Git: {}\n", git_advice(sandbox.supplement.survey.git));
+    guide += formatted("- Network: {}\n", network_advice(sandbox.network, sandbox.platform));
+    if (!reviewed.is_foreign()) guide += formatted("- Git: {}\n", git_advice(reviewed));
     add("Variables passed in", sandbox.supplement.passed);
     std::vector<std::string> limits;
     for (const auto& [key, member] : limit_members) {

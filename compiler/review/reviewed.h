@@ -22,6 +22,11 @@ struct Reviewed {
     bool digest_matches = true;
 
     [[nodiscard]] bool is_foreign() const { return !stated; }
+    // Whether the git level holds only as far as the command chooses: the target cannot protect paths.
+    [[nodiscard]] bool git_is_unguarded() const {
+        return sandbox.supplement.survey.git != GitLevel::none &&
+               !guarantees.contains(Guarantee::protected_paths);
+    }
     // The stored reason, if there is one.
     [[nodiscard]] const Reason* reason(Reason::Topic topic, const std::string& subject = {}) const;
 };

@@ -41,9 +41,12 @@ std::string describe_limit(std::string_view name, std::int64_t value) {
 std::vector<Row> concern_rows(const Reviewed& reviewed) {
     std::vector<Row> rows;
     if (!reviewed.stated) return rows;
-    for (const auto& concern : reviewed.stated->concerns) {
-        rows.push_back({Tone::beyond, "asks", {}, {{}, concern.message}});
-        if (!concern.fix.empty()) rows.push_back({Tone::quiet, {}, {}, {"to settle it:", concern.fix}});
+    const auto& concerns = reviewed.stated->concerns;
+    for (auto concern = concerns.begin(); concern != concerns.end(); ++concern) {
+        rows.push_back({Tone::beyond, "asks", {}, {{}, concern->message}});
+        const bool said_next = concern + 1 != concerns.end() && concern[1].fix == concern->fix;
+        if (!concern->fix.empty() && !said_next)
+            rows.push_back({Tone::quiet, {}, {}, {"to settle it:", concern->fix}});
     }
     if (rows.empty() && reviewed.stated->decision != Decision::allow)
         rows.push_back({Tone::beyond, "asks", {}, {"it needs approval"}});
@@ -71,9 +74,10 @@ std::vector<Row> rule_rows(const Reviewed& reviewed) {
     constexpr auto meanings =
         spellings("the repository is hidden", "it can look, but not commit", "it can commit");
     const GitLevel git = supplement.survey.git;
+    const std::string meaning(reviewed.git_is_unguarded() ? "not enforced by this target"
+                                                          : meanings.at(static_cast<std::size_t>(git)));
     rows.push_back(
-        {Tone::plain, "git", std::string(name_of(git)),
-         described(std::string(meanings.at(static_cast<std::size_t>(git))), reviewed.reason(Topic::git))});
+        {Tone::plain, "git", std::string(name_of(git)), described(meaning, reviewed.reason(Topic::git))});
     if (supplement.audit_log) {
         rows.push_back({Tone::beyond,
                         "audit log",
@@ -85,7 +89,7 @@ std::vector<Row> rule_rows(const Reviewed& reviewed) {
 
 std::vector<Row> network_rows(const Reviewed& reviewed) {
     const Network& network = reviewed.sandbox.network;
-    constexpr auto meanings = spellings("only its own loopback", "only those below, through a proxy",
+    constexpr auto meanings = spellings("nothing outside the sandbox", "only those below, through a proxy",
                                         "public addresses, through a proxy", "all that the host can reach");
     std::vector<Row> rows{{network.mode == NetworkMode::none ? Tone::plain : Tone::beyond, "network",
                            std::string(name_of(network.mode)),

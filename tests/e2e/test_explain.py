@@ -193,6 +193,13 @@ def test_the_guide_is_short_and_leaves_the_rest_of_the_file_alone(world):
     assert "Network: none" in text and "example.com" not in text and (world.project / "CLAUDE.md").is_symlink()
 
 
+def test_git_is_not_called_read_only_where_the_target_cannot_make_it_so(world):
+    manifest = SOURCE / "golden/mxc-windows-git-bash/manifest.json"
+    assert access_to(world, manifest, ".git/config")["access"] == "write"
+    assert "not enforced" in world.sbxc("explain", manifest).stdout
+    assert "nothing guards the repository" in world.sbxc("explain", manifest, "--format", "agent").stdout
+
+
 def test_the_guide_is_not_written_through_a_planted_link(world):
     victim = world.write(world.home / "notes.md", "mine\n")
     (world.project / "AGENTS.md").symlink_to(victim)
