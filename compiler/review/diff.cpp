@@ -267,8 +267,10 @@ Changes diff(const Reviewed& before, const Reviewed& after) {
 }
 
 void sort_changes(Changes& changes) {
-    std::ranges::stable_sort(changes, {},
-                             [](const Change& change) { return std::pair(change.direction, change.topic); });
+    std::multimap<std::pair<Direction, ChangeTopic>, Change> sorted;  // equals keep their order
+    for (const auto& change : changes) sorted.emplace(std::pair(change.direction, change.topic), change);
+    changes.clear();
+    for (auto& [place, change] : sorted) changes.push_back(std::move(change));
 }
 
 bool widens(const Changes& changes) {

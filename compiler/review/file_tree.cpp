@@ -61,8 +61,9 @@ public:
         std::map<Bundle, Entries> bundles;
         for (const auto* root : children_[nullptr])
             bundles[whole_ ? Bundle::none : bundle_of(*root)].push_back(root);
-        std::ranges::stable_sort(bundles[Bundle::none], {}, [this](const PathEntry* entry) {
-            return std::tuple(entry->path != frame_->workspace, bundle_of(*entry), entry->standing);
+        std::ranges::sort(bundles[Bundle::none], {}, [this](const PathEntry* entry) {
+            return std::tuple(entry->path != frame_->workspace, bundle_of(*entry), entry->standing,
+                              entry->path);
         });
         for (const auto& [bundle, roots] : bundles) {
             if (bundle != Bundle::none) {

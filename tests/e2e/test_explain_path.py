@@ -36,8 +36,9 @@ def probing(paths):
 
 def probe(site, manifest, paths):
     digest = json.loads(manifest.read_text())["digest"]
-    absolute = [site.project.joinpath(path) if path in LINKS else site.project.joinpath(path).resolve() for path in paths]
-    return dict(zip(paths, site.sbxc("exec", manifest, "--digest", digest, **probing(absolute)).stdout.split(), strict=True))
+    absolute = [site.project / path if path in LINKS else (site.project / path).resolve() for path in paths]
+    found = site.sbxc("exec", manifest, "--digest", digest, **probing(absolute)).stdout.split()
+    return dict(zip(paths, found, strict=True))
 
 
 def random_flags(chance):
@@ -62,7 +63,7 @@ def test_random_policies(site, seed):
 
 @pytest.mark.parametrize("flags, path, wanted", [
     ([], "../lib/a.txt", "read"), ([], "../lib/a.txt", "write"), ([], "../lib/.env", "read"), ([], ".env", "read"),
-    ([], "to-lib", "read"), ([], ".git/HEAD", "write"), 
+    ([], "to-lib", "read"), ([], ".git/HEAD", "write"),
     (["--profile", "readonly"], "src/a.txt", "write"), (["--read", "../lib"], "../lib/.env", "write"),
     (["--git", "none"], ".git/HEAD", "read"), ([], "../../.ssh/id_rsa", "read"),
 ])
@@ -86,8 +87,8 @@ def test_mounts_in_random_order_against_bwrap_itself(site, seed):
     argv = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev"]
     for _ in range(6):
         directory = str(site.project.joinpath(chance.choice([".", "..", *DIRECTORIES])).resolve())
-        argv += chance.choice([["--bind", directory, directory], ["--bind", directory, directory], ["--tmpfs", directory],
-                               ["--ro-bind", directory, directory]])
+        option = chance.choice(["--bind", "--bind", "--ro-bind", "--tmpfs"])
+        argv += [option, directory] if option == "--tmpfs" else [option, directory, directory]
     paths = [site.project.joinpath(name).resolve() for name in FILES[::3]]
     found = subprocess.run([*argv, "sh"], capture_output=True, text=True, check=True, **probing(paths)).stdout.split()
     file = site.write(site.root / "argv.json", json.dumps([*argv, "sh"]))

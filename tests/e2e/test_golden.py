@@ -70,7 +70,8 @@ def test_a_case_means_what_the_compile_on_this_host_did(project, where, argument
     assert ("warning" in done.stderr) == ("absolute.yaml" in arguments)
     project.sbxc("golden", cases)
     project.sbxc("compile", "--yes", "-o", project.root / "live.json", *arguments)
-    for sides in [(project.root / "live.json", cases / "new/manifest.json"), (cases / "new/manifest.json", project.root / "live.json")]:
+    pair = (project.root / "live.json", cases / "new/manifest.json")
+    for sides in (pair, pair[::-1]):
         project.sbxc("diff", *sides, "--fail-on", "widening")
 
 
@@ -113,7 +114,8 @@ def test_a_path_that_the_scan_never_saw_is_a_widening(project):
     assert len(commands) == 2
     project.host(f"sbxc() {{ {SBXC} \"$@\"; }}\n" + "\n".join(commands))
     project.sbxc("golden", "cases")
-    assert {"/work/lib", "/home/user/sdk"} <= set(json.loads((project.project / "cases/test/manifest.json").read_text())["launch"]["argv"])
+    recorded = json.loads((project.project / "cases/test/manifest.json").read_text())
+    assert {"/work/lib", "/home/user/sdk"} <= set(recorded["launch"]["argv"])
 
 
 def test_a_new_deny_pattern_is_a_narrowing_and_hides_no_widening(project):

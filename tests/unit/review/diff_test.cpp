@@ -60,7 +60,7 @@ TEST_CASE("two checkouts of one project do not differ") {
 }
 
 TEST_CASE("a false workspace does not hide a wide grant") {
-    const auto home = GENERATE("/home/ann", "/nowhere");
+    const auto* const home = GENERATE("/home/ann", "/nowhere");
     Example forged("/home/ann", home);
     forged.sandbox.environment.erase("HOME");
     CHECK(widens(diff(Example().reviewed(), forged.reviewed())));

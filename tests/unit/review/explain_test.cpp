@@ -101,7 +101,7 @@ TEST_CASE("a hint needs a failure and evidence") {
 TEST_CASE("nothing leaves a code span") {
     CHECK(code_span("a*b") == "`a*b`");
     CHECK(code_span("`a``") == "``` `a`` ```");
-    CHECK(code_span("a\n\xe2\x80\xae") == "`a\\n\\u{202e}`");
+    CHECK(code_span("a\n\xe2\x80\xae\xe2\x80\xac") == "`a\\n\\u{202e}\\u{202c}`");
     CHECK(contains(as_markdown({"t", {}, {{"h", {{Tone::plain, "k", "a\\|b|c"}}}}}),
                    R"(| k | `a\x5c\|b\|c` |)"));
 }
