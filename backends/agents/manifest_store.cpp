@@ -5,6 +5,7 @@
 #include "compiler/base/format.h"
 #include "compiler/base/json.h"
 #include "compiler/manifest/digest.h"
+#include "compiler/review/reviewed.h"
 
 namespace sbxc {
 
@@ -34,7 +35,7 @@ Path ManifestStore::file_of(std::string_view digest) const {
 
 void check_launcher_is_out_of_reach(const Path& workspace, const Sandbox& sandbox) {
     const Path launcher = host::own_executable();
-    if (!workspace.contains(launcher) && sandbox.files.access(launcher) != Access::write) return;
+    if (!workspace.contains(launcher) && host_access(sandbox.files, launcher) != Access::write) return;
     throw Error(
         errors::exposed_launcher,
         formatted("a sandboxed command could replace {}, which runs outside the sandbox", launcher.text()),

@@ -112,7 +112,8 @@ def test_the_kernel_halts_the_command_when_the_host_replaces_a_pin(box):
 
 
 def test_a_tree_of_20000_files_and_512_mebibytes(box):
-    box.host("mkdir -p tree/{0..99}; for n in {1..19999}; do echo $n > tree/$((n % 100))/$n; done")
+    # Most stay empty, since some disks take a minute to free 20,000 blocks.
+    box.host("mkdir -p tree/{0..99}; for n in {1..19999}; do : > tree/$((n % 100))/$n; done; echo 107 > tree/7/107")
     os.truncate(box.write("tree/large", ""), 512 << 20)
     launch = approve(box, "--pin", "tree", "-c", "find tree -type f | wc -l; stat -c %s tree/large; cat tree/7/107")
     assert box.sbxc(*launch).stdout.split() == ["20000", str(512 << 20), "107"]
