@@ -54,7 +54,9 @@ std::optional<Path> Path::resolve(std::string_view text, const Path& home) const
 
 Path Path::operator/(std::string_view components) const {
     if (components.empty()) return *this;
-    std::string text = text_;
+    std::string text;
+    text.reserve(text_.size() + 1 + components.size());
+    text += text_;
     if (text.back() != separator()) text += separator();
     text += components;
     std::replace(text.end() - static_cast<std::ptrdiff_t>(components.size()), text.end(), '/', separator());

@@ -125,9 +125,8 @@ std::vector<Path> SearchPath::locate(const Path& root, const std::vector<std::st
     for (const std::string_view glob : globs) {
         const auto first = glob.substr(0, glob.find('/'));
         const bool elsewhere = first == "~" || first.starts_with('$');
-        const auto base = first.starts_with('$') ? host_.path_in(first.substr(1))
-                          : elsewhere            ? scan_.home
-                                                 : root;
+        std::optional<Path> base = elsewhere ? scan_.home : root;
+        if (first.starts_with('$')) base = host_.path_in(first.substr(1));
         if (!base) continue;
         for (auto& path :
              host_.expand(*base, elsewhere ? glob.substr(std::min(first.size() + 1, glob.size())) : glob)) {

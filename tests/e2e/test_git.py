@@ -14,7 +14,8 @@ LAYOUTS = {
     "worktree of a bare repository": ("git clone -q --bare . ../b; git -C ../b worktree add -q ../linked", "../linked"),
     "hidden bare repository": ("git clone -q --bare . ../x/.bare; echo 'gitdir: ./.bare' > ../x/.git;"
                                "git -C ../x worktree add -q main", "../x/main"),
-    "submodule": ("git clone -q . ../dep; git -c protocol.file.allow=always submodule -q add ../dep lib/dep", "lib/dep"),
+    "submodule": ("git clone -q . ../dep; git -c protocol.file.allow=always submodule -q add ../dep lib/dep",
+                  "lib/dep"),
 }
 
 

@@ -106,8 +106,8 @@ def test_go(box, registry):
     module = "module example.com/dep\n"
     registry.put("example.com/dep/@v/v1.0.0.info", {"Version": "v1.0.0"})
     registry.put("example.com/dep/@v/v1.0.0.mod", module)
-    registry.put("example.com/dep/@v/v1.0.0.zip", zipped({"example.com/dep@v1.0.0/go.mod": module,
-                                                          "example.com/dep@v1.0.0/dep.go": "package dep\nconst N = 42"}))
+    registry.put("example.com/dep/@v/v1.0.0.zip", zipped({
+        "example.com/dep@v1.0.0/go.mod": module, "example.com/dep@v1.0.0/dep.go": "package dep\nconst N = 42"}))
     box.write("go.mod", "module app\ngo 1.19\nrequire example.com/dep v1.0.0\n")
     # A library: a program would have newer versions of Go compile the whole runtime first.
     box.write("app.go", 'package app\nimport "example.com/dep"\nconst N = dep.N\n')
@@ -119,7 +119,8 @@ def test_pip_and_a_venv(box, registry):
     info = "dep-1.0.dist-info"
     wheel = "dep-1.0-py3-none-any.whl"
     registry.put(f"dep/{wheel}", zipped({
-        "dep.py": "N = 42", f"{info}/METADATA": "Metadata-Version: 2.1\nName: dep\nVersion: 1.0\n", f"{info}/RECORD": "",
+        "dep.py": "N = 42", f"{info}/METADATA": "Metadata-Version: 2.1\nName: dep\nVersion: 1.0\n",
+        f"{info}/RECORD": "",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"}))
     box.host("python3 -m venv --without-pip --system-site-packages .venv")
     pip = ".venv/bin/python -m pip --disable-pip-version-check --isolated"

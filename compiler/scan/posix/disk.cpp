@@ -24,7 +24,7 @@ namespace sbxc {
 namespace {
 
 // Below a longer directory there may be names that no mount could be put on.
-constexpr std::size_t longest_directory = PATH_MAX - 2 * (NAME_MAX + 1) - 64;
+constexpr std::size_t longest_directory = PATH_MAX - std::size_t{2} * (NAME_MAX + 1) - 64;
 constexpr std::size_t transfer_bytes = 32768;
 
 EntryKind kind_of_mode(mode_t mode) {
@@ -56,9 +56,9 @@ EntryKind kind_of_entry(int directory, const dirent64& entry) {
     return errno == ENOENT ? EntryKind::absent : EntryKind::unknown;
 }
 
-bool read_entries(int directory, std::string& packed) {
+bool read_entries(int directory, bool local, std::string& packed) {
     alignas(dirent64) std::array<char, transfer_bytes> buffer;
-    while (true) {
+    for (bool more = true; more;) {
         const auto count = ::getdents64(directory, buffer.data(), buffer.size());
         if (count < 0 && errno == EINTR) continue;
         if (count <= 0) return count == 0;
@@ -68,10 +68,13 @@ bool read_entries(int directory, std::string& packed) {
             const auto& entry = *reinterpret_cast<const dirent64*>(buffer.data() + at);
             at += entry.d_reclen;
             const std::string_view name = entry.d_name;
+            // ext4 marks the last entry so, which saves the call that would say that none is left.
+            more = !local || entry.d_off != INT64_MAX;
             if (name != "." && name != "..")
                 append_entry(packed, {name, kind_of_entry(directory, entry), entry.d_ino});
         }
     }
+    return true;
 }
 
 void make_private_directories(const Path& directory) {
@@ -161,7 +164,7 @@ public:
         if ((facts.st_mode & enter) != enter && ::faccessat(opened.get(), ".", X_OK, 0) != 0)
             return std::nullopt;
         DirectoryContent content{stamp_of(facts), has_reliable_times(opened.get(), facts.st_dev)};
-        if (!read_entries(opened.get(), content.entries)) return std::nullopt;
+        if (!read_entries(opened.get(), content.reliable_times, content.entries)) return std::nullopt;
         return content;
     }
 
