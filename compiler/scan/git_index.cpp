@@ -110,8 +110,10 @@ std::optional<GitIndex> GitIndex::parse(std::string bytes, std::size_t hash_byte
 }
 
 void GitIndex::sort() {
-    if (!std::ranges::is_sorted(entries_, {}, &IndexEntry::name))
-        std::ranges::stable_sort(entries_, {}, &IndexEntry::name);
+    if (std::ranges::is_sorted(entries_, {}, &IndexEntry::name)) return;
+    // Of two with one name, the one that has an object comes first.
+    std::ranges::sort(entries_, {},
+                      [](const IndexEntry& entry) { return std::pair(entry.name, entry.object.empty()); });
 }
 
 void GitIndex::add_shared(GitIndex shared) {

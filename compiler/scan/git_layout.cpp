@@ -24,7 +24,7 @@ bool has_entry(HostView& host, const Path& directory, std::string_view name) {
 
 std::optional<Path> linked_common_directory(HostView& host, const Path& git_directory) {
     if (git_directory.parent().name() != "worktrees") return std::nullopt;
-    const Path common = git_directory.parent().parent();
+    Path common = git_directory.parent().parent();
     if (read_pointer(host, git_directory / "commondir", "") != common) return std::nullopt;
     return common;
 }

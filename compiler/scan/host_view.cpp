@@ -88,7 +88,12 @@ const FileStatus& HostView::status(const Path& path) {
 }
 
 Resolved HostView::resolve(const Path& path) {
-    return follow(path, path.text());
+    if (const auto known = resolved_.find(path.text()); known != resolved_.end()) return known->second;
+    Resolved parent = path.is_root() ? Resolved() : resolve(path.parent());
+    const bool goes_on = parent.kind == FileKind::directory && path.platform() == Platform::posix;
+    Resolved result = goes_on ? follow(std::move(parent.real), path.name()) : follow(path, path.text());
+    result.links.merge(parent.links);
+    return resolved_[path.text()] = std::move(result);
 }
 
 Resolved HostView::resolve(const Path& directory, std::string_view text) {

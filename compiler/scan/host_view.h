@@ -48,7 +48,10 @@ public:
     [[nodiscard]] std::optional<Path> path_in(std::string_view name) const;
 
     // After sbxc itself has changed something.
-    void forget() { statuses_.clear(); }
+    void forget() {
+        statuses_.clear();
+        resolved_.clear();
+    }
     const FileStatus& status(const Path& path);
     // Follows links as the kernel would. What is left after a missing component is appended as it is.
     Resolved resolve(const Path& path);
@@ -71,6 +74,7 @@ private:
     const Variables& environment_;
     const SystemLayout& layout_;
     std::unordered_map<std::string, FileStatus> statuses_;
+    std::unordered_map<std::string, Resolved> resolved_;
 };
 
 }  // namespace sbxc

@@ -6,7 +6,6 @@ namespace sbxc {
 namespace {
 
 constexpr std::size_t end_bytes = 3;
-constexpr std::string_view glob_syntax = "*?[]\\";
 
 // The first bytes in the low half, and the last ones, backwards, in the high half.
 std::uint64_t ends_of(std::string_view name) {
@@ -36,7 +35,7 @@ std::uint64_t pairs_of(std::string_view text) {
 }
 
 bool is_glob_syntax(char letter) {
-    return std::ranges::find(glob_syntax, letter) != glob_syntax.end();
+    return letter == '*' || letter == '?' || letter == '[' || letter == ']' || letter == '\\';
 }
 
 }  // namespace

@@ -50,11 +50,15 @@ std::vector<NameRule> decode_rules(const EmbeddedEntry& entry) {
 std::vector<const NameRule*> NameRules::rules_for(std::string_view name) {
     std::vector<const NameRule*> found;
     for (const EmbeddedEntry* entry : table_.matches(name)) {
-        auto& rules = decoded_[entry];
-        if (rules.empty()) rules = decode_rules(*entry);
-        for (const auto& rule : rules) found.push_back(&rule);
+        for (const auto& rule : rules_of(*entry)) found.push_back(&rule);
     }
     return found;
+}
+
+const std::vector<NameRule>& NameRules::rules_of(const EmbeddedEntry& entry) {
+    auto& rules = decoded_[entry.json];
+    if (rules.empty()) rules = decode_rules(entry);
+    return rules;
 }
 
 bool is_template_name(std::string_view name) {

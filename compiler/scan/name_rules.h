@@ -35,10 +35,12 @@ public:
 
     [[nodiscard]] const GlobTable& table() const { return table_; }
     std::vector<const NameRule*> rules_for(std::string_view name);
+    // Of this table or another.
+    const std::vector<NameRule>& rules_of(const EmbeddedEntry& entry);
 
 private:
     GlobTable table_;
-    std::map<const EmbeddedEntry*, std::vector<NameRule>> decoded_;
+    std::map<std::string_view, std::vector<NameRule>> decoded_;  // by their text, which many keys share
 };
 
 bool is_template_name(std::string_view name);  // such as .env.example

@@ -64,8 +64,9 @@ private:
         constexpr std::size_t widest_aligned = 48;
         if (rows_.empty()) return;
         // The workspace's own come first.
-        std::ranges::stable_partition(rows_,
-                                      [](const auto& row) { return row.first.find_first_of("/~") != 0; });
+        std::ranges::sort(rows_, {}, [](const auto& row) {
+            return std::pair(row.first.find_first_of("/~") == 0, std::string_view(row.first));
+        });
         std::size_t width = 0;
         for (const auto& [name, why] : rows_) width = std::max(width, std::min(name.size(), widest_aligned));
         text_.append("\n").append(title).append(":\n");

@@ -190,7 +190,7 @@ void SecretFinder::consider_host_credentials(const Path& home) {
             const Resolved target = host_.resolve(path);
             if (in_home ? host_.status(target.real).names < 2 : !host_.disk().is_readable(target.real))
                 continue;
-            for (const auto& rule : decode_rules(entry)) {
+            for (const auto& rule : names_.rules_of(entry)) {
                 if (!in_home) {
                     apply(rule, path, target, true);
                 } else if (!reveal_.match_at_or_above(path, false) && content_shows(rule, target.real)) {
@@ -214,7 +214,7 @@ void SecretFinder::consider_hard_link(const Path& file) {
     const auto& [original, secret] = found->second;
     if (is_forced(secret)) {
         secrets_.insert_or_assign(file, Secret{FileKind::file, secret.rule, secret.pattern, false, true});
-    } else if (!reveal_.match_at_or_above(file, false) &&
+    } else if (reveal_.match_at_or_above(file, false) == nullptr &&
                secrets_.try_emplace(file, Secret{FileKind::file, "hard-link"}).second) {
         hard_links_.emplace(file, original);
     }
@@ -238,8 +238,8 @@ void SecretFinder::ask_git(const Path& path, Secret& secret, Repositories& repos
     for (const auto& file : repositories.tracked(path)) {
         if (host_.status(file.path).kind == EntryKind::absent) continue;  // really deleted
         const auto own = secrets_.find(file.path);
-        const bool denied =
-            deny_.match_at_or_above(file.path, false) || (own != secrets_.end() && is_forced(own->second));
+        const bool denied = deny_.match_at_or_above(file.path, false) != nullptr ||
+                            (own != secrets_.end() && is_forced(own->second));
         if (!readable_anyway || denied || !repositories.has_content(file)) {
             secret.withheld.insert(file.path);
         } else if (file.path == path) {

@@ -63,7 +63,7 @@ void find_stale(HostView& host, Repositories& repositories, const Path& path,
 Surveyor::Surveyor(Disk& disk, const ScanOptions& options)
     : uses_cache_(options.cache), walker_(disk, options.progress) {
     for (const auto& entry : secret_names_table()) {
-        if (!contains(entry.json, "\"contents\"")) continue;
+        if (!contains(entry.json, "contents")) continue;
         for (const NameRule* rule : secret_names_.rules_for(entry.key)) {
             if (rule->applies == NameRule::Applies::contents) contents_rules_.emplace(entry.key, rule);
         }

@@ -127,8 +127,7 @@ public:
 
     std::int64_t now() override {
         timespec time{};
-        ::clock_gettime(CLOCK_REALTIME, &time);
-        return nanoseconds_of(time);
+        return ::clock_gettime(CLOCK_REALTIME, &time) == 0 ? nanoseconds_of(time) : 0;
     }
 
     std::string user() override {

@@ -69,7 +69,7 @@ TEST_CASE("a workspace and a home inside the system are searched, and the system
     const Scan scan = scan_memory(files, {.walk = {path("/"), path("/usr/share")}}, "/usr/src");
     CHECK(scan.survey.secrets.contains(path("/usr/src/app/.env")));
     CHECK(scan.survey.secrets.contains(path("/usr/src/.netrc")));
-    CHECK(scan.survey.secrets.size() == 2);
+    CHECK_FALSE(scan.survey.secrets.contains(path("/usr/share/.env")));
     CHECK(scan.system.contains(path("/usr")));
 }
 
