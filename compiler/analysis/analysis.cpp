@@ -23,8 +23,7 @@ void check_subject(const Subject& subject) {
 // The name of the shell, if its language is not bash's.
 std::optional<std::string> foreign_shell(const AnalysisContext& context) {
     if (!context.shell) return std::nullopt;
-    const std::string name =
-        to_lower(evaluation::program_name(context.shell->name(), context.cwd.platform()));
+    std::string name = to_lower(evaluation::program_name(context.shell->name(), context.cwd.platform()));
     for (const std::string_view foreign : {"cmd", "powershell", "pwsh", "fish", "nu", "csh", "tcsh"}) {
         if (name == foreign) return name;
     }

@@ -43,8 +43,7 @@ void Evaluator::finish() {
             use.sent = use.mode == PathUse::Mode::read && use.extent == PathUse::Extent::content;
         }
     }
-    std::ranges::stable_sort(analysis_->operators, {},
-                             [](const StageOperator& each) { return each.span.start; });
+    std::ranges::sort(analysis_->operators, {}, [](const StageOperator& each) { return each.span.start; });
 }
 
 bool Evaluator::spend(std::size_t& budget, std::size_t bytes) {

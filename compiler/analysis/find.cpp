@@ -21,8 +21,12 @@ bool takes_text(std::string_view primary) {
 }
 
 bool lets_all_through(std::string_view primary) {
-    return is_listed(primary,
-                     {"-type", "-maxdepth", "-mindepth", "-depth", "-xdev", "-print", "-print0", "-delete"});
+    return is_listed(primary, {"-maxdepth", "-mindepth", "-depth", "-xdev", "-print", "-print0", "-delete"});
+}
+
+bool picks_some(std::string_view primary, std::span<const Argument> rest) {
+    if (primary == "-type") return !rest.empty() && rest.front().text != "f";
+    return primary.starts_with('-') && !lets_all_through(primary);
 }
 
 // What find finds below a starting point, as a glob.
@@ -83,9 +87,7 @@ void Evaluator::call_find(std::size_t index, std::span<Argument> words, const Si
         } else if (!rest.empty() && takes_text(primary)) {
             analysis_->calls[index].argv.push_back(words[next++].text);
         }
-        const bool rare_type = primary == "-type" && !rest.empty() && rest.front().text != "f";
-        if (rare_type || (primary.starts_with('-') && !lets_all_through(primary)))
-            pattern = "?*";  // only some
+        if (picks_some(primary, rest)) pattern = "?*";
     }
 }
 

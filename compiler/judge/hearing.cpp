@@ -42,7 +42,7 @@ void Hearing::apply_command_rules() {
 std::string Hearing::words_of(std::size_t stage) const {
     constexpr std::size_t longest = 100;
     const std::string_view text = analysis.stages.at(stage).text;
-    std::size_t end = std::min(text.substr(0, longest).find('\n'), std::min(text.size(), longest));
+    std::size_t end = std::min({text.substr(0, longest).find('\n'), text.size(), longest});
     while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
     return std::string(text.substr(0, end)) + (end < text.size() ? "..." : "");
 }
