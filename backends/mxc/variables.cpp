@@ -46,7 +46,7 @@ bool is_shell_name(std::string_view name) {
            upper.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
 }
 
-const std::string& checked_text(const std::string& text, std::string_view what) {
+std::string checked_text(std::string text, std::string_view what) {
     if (is_utf8(text)) return text;
     throw Error(errors::mxc_unsupported, formatted("{} is not UTF-8, and MXC takes nothing else", what),
                 "change it, or use --target bwrap");

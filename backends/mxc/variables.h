@@ -23,6 +23,6 @@ Value write_variables(const Environment& environment, Platform platform);
 bool is_shell_name(std::string_view name);
 
 // The text, if it is UTF-8. `what` names it in the refusal.
-const std::string& checked_text(const std::string& text, std::string_view what);
+std::string checked_text(std::string text, std::string_view what);
 
 }  // namespace sbxc::mxc
