@@ -62,9 +62,15 @@ int linger() {
     return say("survived\n");
 }
 
+// Wine's own handler exits with 0, which the stand-in could see before its own Ctrl-C.
+BOOL WINAPI end_at_ctrl_c(DWORD /*kind*/) {
+    ::ExitProcess(STATUS_CONTROL_C_EXIT);
+}
+
 }  // namespace
 
 int wmain(int count, wchar_t** arguments) {
+    ::SetConsoleCtrlHandler(end_at_ctrl_c, TRUE);
     const std::wstring_view verb = count > 1 ? arguments[1] : L"";
     if (verb == L"arguments") return print_arguments(count, arguments);
     if (verb == L"copy") return copy_input();

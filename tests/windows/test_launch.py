@@ -9,6 +9,8 @@ import pytest
 
 from wine import BUILD, SOURCE, unix, windows
 
+pytestmark = pytest.mark.xdist_group("launch")
+
 
 def compiled(machine, *flags):
     """The arguments that launch the puppet by digest, and the manifest."""

@@ -38,6 +38,7 @@ def test_each_accepts_every_windows_golden_meant_for_it(machine, release):
 
 
 @pytest.mark.parametrize("release", VERSIONS)
+@pytest.mark.xdist_group("launch")
 def test_its_probe_is_understood(machine, release):
     executor = machine.real_executor(release)
     done = machine.sbxc("probe", "--executor", executor, status=1)
@@ -49,6 +50,7 @@ def test_its_probe_is_understood(machine, release):
     assert "dacl_mutation" in done.stderr
 
 
+@pytest.mark.xdist_group("launch")
 def test_a_version_that_it_refuses_names_the_flag(machine):
     done = machine.sbxc("run", "--executor", machine.real_executor("1.0.1"), "--", machine.puppet, status=125)
     assert "--mxc-version" in done.stderr
