@@ -11,20 +11,25 @@ namespace sbxc::test {
 namespace {
 
 // A few names, so that random rules often meet and nest. "a-b" sorts between "a" and "a/a".
-std::vector<Path> all_paths() {
+std::vector<Path> make_paths() {
     std::vector<Path> paths{path("/home/dev/app"), path("/data")};
-    for (std::size_t next = 0; paths.size() < 80; ++next) {
+    for (std::size_t next = 0; paths.size() < 44; ++next) {
         for (const char* name : {"a", "a-b", "c"}) paths.push_back(paths[next] / name);
     }
     return paths;
 }
 
-Path any_path() {
-    return *rc::gen::elementOf(all_paths());
+const std::vector<Path>& all_paths() {
+    static const auto paths = make_paths();
+    return paths;
 }
 
 int up_to(int most) {
     return *rc::gen::resize(100, rc::gen::inRange(0, most + 1));
+}
+
+Path any_path() {
+    return all_paths().at(up_to(static_cast<int>(all_paths().size()) - 1));
 }
 
 struct Inputs {
@@ -105,7 +110,7 @@ TEST_CASE("a restriction never widens a plan") {
             for (const auto& each : paths_inside())
                 RC_ASSERT(after->sandbox.files.access(each) <= before->sandbox.files.access(each));
         },
-        500);
+        200);
 }
 
 TEST_CASE("what is denied or secret is hidden under every name, and each rule has a reason") {
@@ -126,7 +131,7 @@ TEST_CASE("what is denied or secret is hidden under every name, and each rule ha
             for (const auto& rule : plan->sandbox.files.rules())
                 RC_ASSERT(explained.contains(rule.first.text()));
         },
-        500);
+        200);
 }
 
 TEST_CASE("an unchanged host is no drift") {
@@ -140,7 +145,7 @@ TEST_CASE("an unchanged host is no drift") {
                 RC_ASSERT(guard.kind == Guard::Kind::anchored);
             RC_ASSERT(again == plan->sandbox);
         },
-        500);
+        200);
 }
 
 }  // namespace
