@@ -36,14 +36,6 @@ Error move_aside(const Path& planted) {
             "review what else the command changed before you run anything from this workspace"};
 }
 
-bool could_write(const FileView& files, const Path& host) {
-    return files.access(host) == Access::write ||
-           std::ranges::any_of(files.rules(), [&](const FileView::Entry& entry) {
-               return entry.second.exposure == Exposure::write && entry.second.source &&
-                      entry.second.source->contains(host);
-           });
-}
-
 }  // namespace
 
 void review_aftermath(const Sandbox& sandbox, Scanner& scanner, const Messages& messages) {
@@ -54,7 +46,7 @@ void review_aftermath(const Sandbox& sandbox, Scanner& scanner, const Messages& 
     if (std::ranges::none_of(files.rules(), is_writable)) return;
     const Aftermath aftermath = scanner.aftermath();
     for (const auto& planted : aftermath.planted) {
-        if (could_write(files, planted) || sandbox.platform == Platform::windows)
+        if (files.can_write_host(planted) || sandbox.platform == Platform::windows)
             messages.error(move_aside(planted));
     }
     for (const auto& [path, created] : aftermath.created) {

@@ -1,5 +1,7 @@
 #include "backends/launch/attempt.h"
 
+#include <utility>
+
 #include "backends/bwrap/bwrap.h"
 #include "backends/host/files.h"
 #include "backends/launch/admission.h"
@@ -35,6 +37,24 @@ Variables values_for(const Supplement& supplement, const Variables& variables) {
         if (const auto found = by_key.find(key(name)); found != by_key.end()) values[name] = found->second;
     }
     return values;
+}
+
+// Only what exists can be masked, and a command that could create these would choose the next one's policy.
+Survey reserve_own_directories(const Sandbox& sandbox, const Summary& summary, const Variables& environment,
+                               Scanner& scanner) {
+    Survey reserved;
+    const auto [config, state, cache] = user_directories(environment, summary.home);
+    for (const auto& directory : {config, state, cache}) {
+        const auto seen = scanner.examine(directory);
+        const Path real = seen.target.value_or(directory);
+        if (seen.kind != FileKind::absent || !sandbox.files.can_write_host(real) ||
+            summary.workspace.contains(real))
+            continue;
+        host::make_private_directories(real);
+        reserved.secrets.emplace(real,
+                                 Secret{.kind = FileKind::directory, .rule = "sbxc", .by_location = true});
+    }
+    return reserved;
 }
 
 }  // namespace
@@ -98,7 +118,12 @@ void Attempt::narrow(Sandbox& sandbox, const Manifest& manifest, Scanner& scanne
 
 // sbxc writes to these again after the run, so the command must not be able to forge or redirect them.
 void Attempt::open_records(Sandbox& sandbox, const Manifest& manifest, Scanner& scanner) {
-    Survey own_files;
+    // The command could point a link on the way to them elsewhere.
+    const auto without_links = [&scanner](const Path& file) {
+        return scanner.examine(file.parent()).target.value_or(file.parent()) / file.name();
+    };
+    for (const auto& entry : std::exchange(logs_, {})) log_to(without_links(entry.first));
+    Survey own_files = reserve_own_directories(sandbox, manifest.summary, environment_, scanner);
     for (const auto& [path, log] : logs_) {
         log.create();
         if (const auto seen = scanner.examine(path); seen.kind == FileKind::file) {
@@ -111,9 +136,10 @@ void Attempt::open_records(Sandbox& sandbox, const Manifest& manifest, Scanner& 
             options_.status_file ? host::current_directory().resolve(*options_.status_file) : std::nullopt) {
         const auto kind = scanner.examine(*path).kind;
         if ((kind == FileKind::file || kind == FileKind::absent) && !path->text().starts_with("/dev/")) {
+            const Path file = without_links(*path);
+            options_.status_file = file.text();
             write_status(true, "unknown", Value::object());
-            own_files.protected_paths.emplace(scanner.examine(*path).target.value_or(*path),
-                                              Protected{FileKind::file, "status file"});
+            own_files.protected_paths.emplace(file, Protected{FileKind::file, "status file"});
         }
     }
     if (!own_files.secrets.empty() || !own_files.protected_paths.empty())

@@ -228,8 +228,9 @@ private:
             }
         } else if (scan_.program && policy_.profile.value == Profile::mcp) {
             const Path real = real_path_of(*scan_.program);
-            add_if_unseen(real, Source::command, "the server's executable");
-            if (scan_.pins.contains(real)) grants_.pins.emplace(real, "the server's executable");
+            if (!policy_.locked) add_if_unseen(real, Source::command, "the server's executable");
+            if (scan_.pins.contains(real) && view_.access(real) != Access::none)
+                grants_.pins.emplace(real, "the server's executable");
         }
     }
 

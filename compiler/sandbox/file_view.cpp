@@ -43,6 +43,15 @@ std::optional<Path> FileView::host_path(const Path& inside) const {
     return source ? *source / inside.below(entry->first) : inside;
 }
 
+bool FileView::can_write_host(const Path& host) const {
+    for (const auto& [path, rule] : rules_) {
+        if (rule.exposure != Exposure::write) continue;
+        const Path& source = rule.source ? *rule.source : path;
+        if (source.contains(host) && governing(path / host.below(source))->first == path) return true;
+    }
+    return false;
+}
+
 bool FileView::is_guard(const Entry& entry) const {
     const auto& [path, rule] = entry;
     const auto parent = path.is_root() ? std::nullopt : host_path(path.parent());

@@ -60,6 +60,8 @@ public:
     [[nodiscard]] Access access(const Path& inside) const;
     // The host's path behind this path inside, if the host is shown there.
     [[nodiscard]] std::optional<Path> host_path(const Path& inside) const;
+    // Whether this path of the host is writable inside, under its own name or another.
+    [[nodiscard]] bool can_write_host(const Path& host) const;
     // Whether this rule only changes the access to what the rule above it shows, or covers that.
     [[nodiscard]] bool is_guard(const Entry& entry) const;
     // The path with the sandbox's own links followed.

@@ -127,6 +127,20 @@ def test_the_command_cannot_redirect_the_status_file(box):
     assert json.loads((box.project / "out/status").read_text())["outcome"] == "exited"
 
 
+def test_the_records_do_not_follow_a_link_that_the_command_changes(box):
+    box.host("mkdir out ../victim && ln -s out link")
+    box.inside("ln -sfn ../victim link", "--status-file", "link/status", "--audit-log", "link/log")
+    assert box.host("readlink link; ls ../victim; wc -l < out/log") == "../victim\n2\n"
+    assert json.loads((box.project / "out/status").read_text())["outcome"] == "exited"
+
+
+def test_the_mcp_profile_shows_no_program_past_a_lock(box):
+    tool = box.write("../private/tool", "#!/bin/sh\necho ran\n", 0o755)
+    assert box.sbxc("run", "--profile", "mcp", "--", tool).stdout == "ran\n"
+    box.write(box.home / ".config/sbxc/policy.yaml", "locked: true\n")
+    assert box.sbxc("run", "--yes", "--profile", "mcp", "--", tool, status=None).stdout == ""
+
+
 def test_a_missing_bwrap_starts_nothing(box):
     launch = compiled(box, "-c", "touch started")
     done = box.sbxc("exec", *launch, env={**box.env, "PATH": str(box.root)}, status=125)

@@ -128,3 +128,17 @@ def test_a_device_can_be_granted(box):
     assert box.inside("test -c /dev/urandom && test ! -e /dev/loop-control && echo minimal") == "minimal\n"
     device = next(name for name in ("/dev/fuse", "/dev/loop-control", "/dev/kmsg", "/dev/full") if os.path.exists(name))
     assert box.inside(f"test -c {device} && echo there", "--device", device) == "there\n"
+
+
+def test_moving_the_workspace_inside_does_not_shake_off_the_watch(box):
+    box.write(".env", "KEY=old\n")
+    session = Session(box)
+    assert session.ask("mv ~/work ~/moved && mkdir -p ~/work/project && touch ~/work/project/.env && echo moved") == "moved\n"
+    box.host(f"sed -i s/old/{FAKE_SECRET}/ .env")
+    assert session.process.wait(10) == 137
+
+
+def test_a_command_cannot_create_the_users_policy(box):
+    (box.home / ".config").mkdir()
+    box.inside("cd ~/.config; mkdir -p sbxc other; echo 'network: host' | tee other/a sbxc/policy.yaml", "--write", "~/.config")
+    assert (box.home / ".config/other/a").exists() and not (box.home / ".config/sbxc/policy.yaml").exists()

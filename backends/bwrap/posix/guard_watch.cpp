@@ -173,6 +173,14 @@ std::optional<Path> GuardWatch::begin() {
     const bool ended = !root_ && (errno == ENOENT || errno == ESRCH || ::kill(process_, 0) != 0);
     if (ended) return std::nullopt;
     if (!root_) return *tops_.begin();
+    for (const auto& top : tops_) {
+        Descriptor inside(::openat(root_.get(), ("." + top.text()).c_str(), O_PATH | O_CLOEXEC));
+        if (is_same_file(inside, directories_.at(top).host)) {
+            tops_inside_.emplace(top, std::move(inside));
+        } else if (mount_namespace_) {
+            return top;
+        }
+    }
     for (const auto& top : tops_) check(top, true);
     return lost_;
 }
@@ -206,12 +214,19 @@ void GuardWatch::check(const Path& inside, bool deeply) {
 }
 
 bool GuardWatch::has_fallen_off(const Path& guard) const {
+    // The command can rename the private directories above a grant, so the way from the root is not safe.
+    const auto top = std::find_if(tops_inside_.rbegin(), tops_inside_.rend(), [&](const auto& each) {
+        return each.first != guard && each.first.contains(guard);
+    });
+    const bool held = top != tops_inside_.rend();
+    const int start = held ? top->second.get() : root_.get();
+    const Path name = held ? Path() / guard.below(top->first) : guard;
     struct statx status{};
-    if (::statx(root_.get(), ("." + guard.text()).c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) != 0)
+    if (::statx(start, ("." + name.text()).c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) != 0)
         return errno != ENOENT && errno != ENOTDIR && errno != EACCES;
     if ((status.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) != 0)
         return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) == 0;
-    return mount_line(root_.get(), guard) == mount_line(root_.get(), guard.parent());
+    return mount_line(start, name) == mount_line(start, name.parent());
 }
 
 bool GuardWatch::put_back(const Path& guard) {

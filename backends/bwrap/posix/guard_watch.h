@@ -53,6 +53,7 @@ private:
     std::map<Path, Directory> directories_;  // by the path inside
     std::map<int, Path> by_descriptor_;
     std::set<Path> tops_;
+    std::map<Path, Descriptor> tops_inside_;
     Descriptor signals_;
     Descriptor ticks_;
     pid_t process_ = -1;
