@@ -122,7 +122,8 @@ def test_exit_statuses_and_the_status_file(box, arguments, status, outcome, star
 
 def test_the_command_cannot_redirect_the_status_file(box):
     box.write("out/keep", "")
-    seen = box.inside("echo forged > out/status || echo kept; mv out moved || echo stayed", "--status-file", "out/status")
+    seen = box.inside("echo forged > out/status || echo kept; mv out moved || echo stayed",
+                      "--status-file", "out/status")
     assert "kept" in seen and "stayed" in seen
     assert json.loads((box.project / "out/status").read_text())["outcome"] == "exited"
 

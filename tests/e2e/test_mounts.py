@@ -133,12 +133,14 @@ def test_a_device_can_be_granted(box):
 def test_moving_the_workspace_inside_does_not_shake_off_the_watch(box):
     box.write(".env", "KEY=old\n")
     session = Session(box)
-    assert session.ask("mv ~/work ~/moved && mkdir -p ~/work/project && touch ~/work/project/.env && echo moved") == "moved\n"
+    decoy = "mv ~/work ~/moved && mkdir -p ~/work/project && touch ~/work/project/.env"
+    assert session.ask(f"{decoy} && echo moved") == "moved\n"
     box.host(f"sed -i s/old/{FAKE_SECRET}/ .env")
     assert session.process.wait(10) == 137
 
 
 def test_a_command_cannot_create_the_users_policy(box):
     (box.home / ".config").mkdir()
-    box.inside("cd ~/.config; mkdir -p sbxc other; echo 'network: host' | tee other/a sbxc/policy.yaml", "--write", "~/.config")
+    box.inside("cd ~/.config; mkdir -p sbxc other; echo 'network: host' | tee other/a sbxc/policy.yaml",
+               "--write", "~/.config")
     assert (box.home / ".config/other/a").exists() and not (box.home / ".config/sbxc/policy.yaml").exists()

@@ -44,7 +44,8 @@ def test_a_working_host(box):
 
 def test_one_manifest_launches_on_each_bwrap(box, debian_bwrap):
     box.write(".env", f"KEY={FAKE_SECRET}\n")
-    box.write("task.sh", "cat .env; git log --format=%s; unshare -U true || grep Seccomp: /proc/self/status; ls /proc/self/fd")
+    box.write("task.sh", "cat .env; git log --format=%s;"
+                         "unshare -U true || grep Seccomp: /proc/self/status; ls /proc/self/fd")
     manifest = box.sbxc("compile", "-c", "sh task.sh").stdout
     for bwrap in ("bwrap", debian_bwrap, stand_in(box, NEWER_THAN_0_6_1)):
         assert box.sbxc("exec", "-", "--executor", bwrap, input=manifest).stdout == "first\nSeccomp:\t2\n0\n1\n2\n3\n"
@@ -52,7 +53,8 @@ def test_one_manifest_launches_on_each_bwrap(box, debian_bwrap):
 
 def test_a_limit_that_an_old_bwrap_cannot_keep_is_refused(box):
     old = stand_in(box, NEWER_THAN_0_6_1)
-    assert "`resource-limits`" in box.sbxc("run", "--executor", old, "--temp-size", "1M", "-c", "true", status=125).stderr
+    refused = box.sbxc("run", "--executor", old, "--temp-size", "1M", "-c", "true", status=125)
+    assert "`resource-limits`" in refused.stderr
     assert "temp-size" in [gap["name"] for gap in probe(box, "--executor", old, status=0)["gaps"]]
 
 
@@ -73,7 +75,8 @@ def test_probe_and_a_failed_launch_give_the_same_diagnosis(box, flaw, status, fi
 
 
 def test_a_bwrap_that_confines_nothing_is_not_enforced(box):
-    liar = box.write(box.root / "liar", '#!/bin/sh\n[ "$1" = --help ] && exec bwrap --help\nshift 3; exec "$@"\n', 0o755)
+    liar = box.write(box.root / "liar",
+                     '#!/bin/sh\n[ "$1" = --help ] && exec bwrap --help\nshift 3; exec "$@"\n', 0o755)
     assert "confines nothing" in probe(box, "--executor", liar, status=1)["problem"]
 
 

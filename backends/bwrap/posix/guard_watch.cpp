@@ -28,6 +28,13 @@ bool is_same_file(const Descriptor& opened, const Path& path) {
            held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
+bool is_same_file(const Descriptor& one, const Descriptor& other) {
+    struct stat first{};
+    struct stat second{};
+    return ::fstat(one.get(), &first) == 0 && ::fstat(other.get(), &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 // For kernels before 5.8, whose statx does not tell.
 std::string mount_line(int root, const Path& path) {
     const Descriptor file(::openat(root, ("." + path.text()).c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
@@ -175,7 +182,8 @@ std::optional<Path> GuardWatch::begin() {
     if (!root_) return *tops_.begin();
     for (const auto& top : tops_) {
         Descriptor inside(::openat(root_.get(), ("." + top.text()).c_str(), O_PATH | O_CLOEXEC));
-        if (is_same_file(inside, directories_.at(top).host)) {
+        const auto& outside = directories_.at(top);
+        if (is_same_file(inside, outside.opened) || is_same_file(inside, outside.host)) {
             tops_inside_.emplace(top, std::move(inside));
         } else if (mount_namespace_) {
             return top;
