@@ -19,6 +19,7 @@ enum class Trait {
     git_read,
     git_write,
     may_git,
+    git_config,
     destroys,
     privilege,
     persists,
@@ -46,10 +47,10 @@ enum class Trait {
 };
 constexpr auto names_of(Trait /*tag*/) {
     return spellings("inert", "writes", "network", "may-network", "credentials", "caches", "launcher",
-                     "git-read", "git-write", "may-git", "destroys", "privilege", "persists", "system",
-                     "unrecognized", "unknown-name", "inline-code", "injected", "runs-download", "downloads",
-                     "sends", "interprets", "is-shell", "foreign-shell", "assigns", "appends", "replaces",
-                     "shift", "in-place", "recursive", "packs", "here", "writes-here");
+                     "git-read", "git-write", "may-git", "git-config", "destroys", "privilege", "persists",
+                     "system", "unrecognized", "unknown-name", "inline-code", "injected", "runs-download",
+                     "downloads", "sends", "interprets", "is-shell", "foreign-shell", "assigns", "appends",
+                     "replaces", "shift", "in-place", "recursive", "packs", "here", "writes-here");
 }
 inline constexpr Trait last_reported_trait = Trait::runs_download;
 

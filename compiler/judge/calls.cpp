@@ -41,6 +41,8 @@ void judge_git(Hearing& hearing, const ProgramCall& call, const Setting<GitLevel
     if (call.traits.has(Trait::may_git) && level.value != GitLevel::full) {
         hearing.verdict.needs.insert({Need::Kind::git, call.name, "--git full"});
     }
+    if (call.traits.has(Trait::git_config))
+        hearing.verdict.needs.insert({Need::Kind::git, call.name, "run that part outside the sandbox"});
     if ((!writes && !reads) || !call.directory) return;
     const Scan& scan = hearing.scan;
     const Path& directory = *call.directory;

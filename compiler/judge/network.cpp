@@ -92,6 +92,9 @@ void note_needs(Hearing& hearing, const ProgramCall& call) {
     const bool fetches = does.has(Trait::network) || does.has(Trait::may_network);
     if (fetches && does.has(Trait::caches) && !hearing.policy.home.value) {
         needs.insert({Need::Kind::cache, call.name, "--home DIR"});
+        if (does.has(Trait::network))
+            hearing.warn(formatted(
+                "what `{}` downloads into the private home will vanish; --home DIR keeps it", call.name));
     }
     if (mode == NetworkMode::internet) warn_of_private_addresses(hearing, call);
 }

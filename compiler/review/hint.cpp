@@ -29,6 +29,9 @@ std::optional<std::string> likely_cause(const Need& need, const Summary& summary
         }
         case Need::Kind::git: {
             const GitLevel level = sandbox.supplement.survey.git;
+            if (!need.fix.starts_with('-'))
+                return formatted("`{}` changes git's config, which is read-only at every git level",
+                                 need.subject);
             if (level == GitLevel::full) return std::nullopt;
             return formatted("`{}` may need the git directory, which is {}", need.subject,
                              level == GitLevel::none ? "hidden" : "read-only");

@@ -180,3 +180,8 @@ def test_an_overruled_grant_is_not_silent(world):
     world.write(".mcp.json", "{}\n")
     said = world.sbxc("compile", "--read", ".env", "--write", ".mcp.json", "--protect", "absent", "-c", "make").stderr
     assert "--reveal" in said and "stays read-only" in said and "does not exist" in said
+
+
+def test_a_fetch_that_would_vanish_is_not_silent(world):
+    assert "will vanish; --home" in world.sbxc("compile", "--yes", "-c", "cargo fetch").stderr
+    assert "vanish" not in world.sbxc("compile", "--yes", "--home", "../home", "-c", "cargo fetch").stderr

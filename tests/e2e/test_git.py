@@ -171,3 +171,11 @@ def test_a_worktree_inside_its_bare_repository_is_searched_like_any_other(box):
     box.write(box.cwd / "secrets/db", FAKE_SECRET)
     box.write(box.cwd / "app/config", "")
     assert box.inside("cat secrets/db 2>/dev/null; echo x > app/config && git add -A && echo done", *FULL) == "done\n"
+
+
+@pytest.mark.parametrize("command", ["git remote add origin ../other", "git config user.name Other"])
+def test_a_change_to_the_config_fails_and_says_why(box, command):
+    before = (box.project / ".git/config").read_text()
+    done = box.sbxc("run", "-c", command, status=None)
+    assert done.returncode != 0 and "changes git's config" in done.stderr and "outside the sandbox" in done.stderr
+    assert (box.project / ".git/config").read_text() == before

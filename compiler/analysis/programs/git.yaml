@@ -62,7 +62,8 @@ git:
       options:
         -l --list -a --all -r --remotes --contains --no-contains --merged --no-merged --points-at: {operands: text...}
         --sort --format: text
-        -d --delete -m --move -c -C -u --set-upstream-to --unset-upstream --edit-description -M: git-write
+        -d --delete: git-write
+        -m --move -M -c -C -u --set-upstream-to --unset-upstream --edit-description: git-write git-config
         -D: git-write destroys
         -f --force: destroys
     tag:
@@ -92,29 +93,29 @@ git:
         move lock unlock prune repair: git-write
     config:
       does: inert
-      operands: text text+git-write...
+      operands: text text+git-write+git-config...
       options:
         --global --system: {operands: text text+persists...}
-        --get --get-all --get-regexp --get-urlmatch -l --list: no-git-write no-persists
-        --unset --unset-all --remove-section -e --edit: git-write
+        --get --get-all --get-regexp --get-urlmatch -l --list: no-git-write no-git-config no-persists
+        --unset --unset-all --remove-section -e --edit: git-write git-config
         -f --file: {takes: unknown, operands: text text+writes...}
         --type --default: text
       commands:
         get list: inert
-        set unset: {does: git-write, operands: text..., options: {--global --system: persists}}
+        set unset: {does: git-write git-config, operands: text..., options: {--global --system: persists}}
     remote:
       does: inert git-read
       commands:
-        add rename remove rm set-url set-head set-branches: {does: git-write, operands: text...}
+        add rename remove rm set-url set-head set-branches: {does: git-write git-config, operands: text...}
         show: {does: inert git-read, operands: text+network..., options: {-n: no-network}}
         update prune: git-write network credentials
     submodule:
       does: inert git-read
       commands:
-        init sync set-url set-branch absorbgitdirs: git-write
+        init sync set-url set-branch absorbgitdirs: git-write git-config
         deinit: {does: git-write, options: {-f --force: destroys}}
-        add: {does: git-write network, operands: repository write, options: {-b --branch --name --depth: text}}
-        update: {does: git-write may-network, options: {--init --remote: network, -N --no-fetch: no-network}}
+        add: {does: git-write git-config network, operands: repository write, options: {-b --branch --name --depth: text}}
+        update: {does: git-write may-network, options: {--init: network git-config, --remote: network, -N --no-fetch: no-network}}
         foreach: {does: git-read may-git, operands: words}
     clone:
       does: writes credentials
