@@ -129,6 +129,8 @@ def steps(block):
 
 
 def fits(shown, printed):
+    """Columns are as wide as their longest entry, which may be one that is not shown."""
+    shown, printed = (re.sub("  +", "  ", text) for text in (shown, printed))
     """The width of a column depends on the scratch paths in it."""
     shown, printed = (re.sub(" +", " ", text) for text in (shown, printed))
     pattern = ".*".join(re.escape(part.strip()) for part in shown.split("..."))
