@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 #include "compiler/base/format.h"
 #include "compiler/base/limits.h"
@@ -66,9 +67,9 @@ bool Field::boolean() const {
 
 std::int64_t Field::integer(std::int64_t least, std::int64_t most) const {
     const auto digits = value_->number_text();
-    const char* end = digits.data() + digits.size();
+    const char* end = std::to_address(digits.end());
     std::int64_t number = 0;
-    const auto parsed = std::from_chars(digits.data(), end, number);
+    const auto parsed = std::from_chars(std::to_address(digits.begin()), end, number);
     const bool numeric = is(Value::Kind::number) || is(Value::Kind::word);
     if (numeric && parsed.ec == std::errc() && parsed.ptr == end && number >= least && number <= most)
         return number;

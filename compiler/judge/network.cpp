@@ -27,7 +27,7 @@ std::string smallest_network_flag(const Hearing& hearing, const ProgramCall& cal
 
 std::string credential_flags(std::string_view call) {
     const auto program = call.substr(0, call.find(' '));
-    const std::string agent = R"(--allow-socket "$SSH_AUTH_SOCK" --env SSH_AUTH_SOCK)";
+    std::string agent = R"(--allow-socket "$SSH_AUTH_SOCK" --env SSH_AUTH_SOCK)";
     if (program == "gh") return "--env GH_TOKEN";
     if (program == "glab") return "--env GITLAB_TOKEN";
     if (program == "aws") return "--env AWS_ACCESS_KEY_ID --env AWS_SECRET_ACCESS_KEY";

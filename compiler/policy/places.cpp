@@ -22,7 +22,7 @@ void refuse_shell_expansions(const Field& field, Platform platform) {
         field.fail(formatted("variables are not expanded in \"{}\"", text),
                    "write ~ for the home directory, or ./ before a name that really starts so");
     }
-    if (text.starts_with('~') && text.size() > 1 && text[1] != '/' && !(windows && text[1] == '\\')) {
+    if (text.starts_with('~') && text.size() > 1 && text[1] != '/' && (!windows || text[1] != '\\')) {
         field.fail(formatted("only ~ and ~/ are expanded, not \"{}\"", text),
                    "write the whole path, or ./ before a name that really starts with ~");
     }
@@ -56,7 +56,8 @@ std::size_t first_wildcard(const Field& field, std::string_view pattern) {
         if (pattern[at] == '[') {
             at = end_of_set(field, pattern, at);
         } else if (pattern[at] == '\\') {
-            if (++at == pattern.size() || pattern[at] == '/')
+            ++at;
+            if (at == pattern.size() || pattern[at] == '/')
                 field.fail("a backslash escapes nothing here", "remove it, or double it");
         } else if (pattern[at] == '{') {
             const auto close = pattern.find('}', at);
@@ -103,7 +104,7 @@ std::string read_policy_pattern(const Field& field, const PathBase& base, BareNa
     const std::size_t wildcard = first_wildcard(field, text);
     const auto name = std::string_view(text).substr(0, text.find_last_not_of('/') + 1);
     const bool bare = !contains(name, "/") && !name.empty() && name != "." && name != ".." && name != "~" &&
-                      !(base.directory.platform() == Platform::windows && name.ends_with(':'));
+                      (base.directory.platform() != Platform::windows || !name.ends_with(':'));
     const bool floats = bare && (wildcard != nowhere || bare_name == BareName::at_any_depth);
     if (wildcard == nowhere && !floats) return with_escapes(resolve_in(field, without_escapes(text), base));
 

@@ -76,7 +76,7 @@ BOOL WINAPI end_at_ctrl_c(DWORD /*kind*/) {
 
 }  // namespace
 
-int main() {
+int main() try {
     ::SetConsoleCtrlHandler(end_at_ctrl_c, TRUE);
     auto arguments = split_windows_arguments(win32::narrow(::GetCommandLineW()));
     arguments.erase(arguments.begin());
@@ -91,4 +91,6 @@ int main() {
     if (!config) return 0;
     const auto document = parse_json(content_of(*config).value(), "the config");
     return static_cast<int>(run(Field(document).at("process")));
+} catch (...) {
+    return 99;
 }

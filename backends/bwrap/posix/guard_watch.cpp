@@ -120,7 +120,7 @@ bool GuardWatch::listen(const Path& inside, Directory& directory) {
 void GuardWatch::fall_back_on_ticks() {
     constexpr long period = 20'000'000;
     const itimerspec ticking{{0, period}, {0, period}};
-    ::timerfd_settime(ticks_.get(), 0, &ticking, nullptr);
+    if (::timerfd_settime(ticks_.get(), 0, &ticking, nullptr) != 0) lost_ = directories_.begin()->first;
 }
 
 void GuardWatch::attach(pid_t process) {

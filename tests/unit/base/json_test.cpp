@@ -17,8 +17,8 @@ std::string yaml_as_json(std::string_view yaml) {
 }
 
 TEST_CASE("the canonical form sorts keys by UTF-16 units and escapes as RFC 8785 says") {
-    CHECK(canonical(R"({"b": [1, true, null], "a": "\u001f\n\"\/\u202e"})") ==
-          "{\"a\":\"\\u001f\\n\\\"/\xe2\x80\xae\",\"b\":[1,true,null]}");
+    CHECK(canonical(R"({"b": [1, true, null], "a": "\u001f\n\"\/\u202e\u202c"})") ==
+          "{\"a\":\"\\u001f\\n\\\"/\xe2\x80\xae\xe2\x80\xac\",\"b\":[1,true,null]}");
     CHECK(canonical(R"({"\ufb33": 1, "\ud83d\ude00": 2})") == "{\"\xf0\x9f\x98\x80\":2,\"\xef\xac\xb3\":1}");
     CHECK(sha256_hex("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
@@ -32,7 +32,7 @@ TEST_CASE("a byte that is not UTF-8 has one spelling") {
 }
 
 TEST_CASE("printed JSON shows invisible marks as escapes") {
-    CHECK(pretty_json("a\xe2\x80\xae") == "\"a\\u202e\"\n");
+    CHECK(pretty_json("a\xe2\x80\xae\xe2\x80\xac") == "\"a\\u202e\\u202c\"\n");
 }
 
 TEST_CASE("bad JSON is refused with its place") {

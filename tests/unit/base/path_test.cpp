@@ -23,7 +23,8 @@ TEST_CASE("containment goes by whole components") {
 }
 
 TEST_CASE("printable text cannot drive a terminal") {
-    CHECK(printable("a\x1b[31m\n\xe2\x80\xae\xff\xc3\xa9") == "a\\x1b[31m\\n\\u{202e}\\xff\xc3\xa9");
+    CHECK(printable("a\x1b[31m\n\xe2\x80\xae\xe2\x80\xac\xff\xc3\xa9") ==
+          "a\\x1b[31m\\n\\u{202e}\\u{202c}\\xff\xc3\xa9");
     CHECK(shell_quote("it's") == "'it'\\''s'");
 }
 

@@ -22,10 +22,10 @@ TEST_CASE("a policy means the same however it was saved") {
              "\xef\xbb\xbf# note\r\nfilesystem:\r\n  protect: docs/\r\nnetwork: off\r\nlimits: {timeout: 5m}",
              "# note\rfilesystem:\r  protect: ./docs//\rnetwork: no\rlimits:\r  timeout: '300'\r",
              as_utf16("filesystem: {protect: docs}\r\nnetwork: {mode: OFF}\r\nlimits: {timeout: 4m 60s}\r\n"),
-             "# caf\xe9\n---\nfilesystem: {protect: &d [docs]}\npin: *d\nnetwork: none\n"
-             "limits: {<<: {timeout: 300}}\n...\n",
-             "{\n\t\"$schema\": \"x\", \"version\": 1,\n\t\"filesystem\": {\"protect\": [\"docs\"]},\n"
-             "\t\"network\": false, \"limits\": {\"timeout\": 300.0}\n}",
+             ("# caf\xe9\n---\nfilesystem: {protect: &d [docs]}\npin: *d\nnetwork: none\n"
+              "limits: {<<: {timeout: 300}}\n...\n"),
+             ("{\n\t\"$schema\": \"x\", \"version\": 1,\n\t\"filesystem\": {\"protect\": [\"docs\"]},\n"
+              "\t\"network\": false, \"limits\": {\"timeout\": 300.0}\n}"),
              "{filesystem: {protect: docs}, network: none, limits: {timeout: 300}}"}) {
         CAPTURE(text);
         const Policy policy = merged({text});
