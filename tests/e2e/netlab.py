@@ -54,7 +54,8 @@ class Lab:
         self.configure(remote, addressing("far", 2), "ip address add 11.0.0.3/24 dev far")
         self.start(*entering(remote), sys.executable, "-B", ORIGINS, self.root, "remote")
         self.start(*entering(host), sys.executable, "-B", ORIGINS, self.root, "local")
-        self.prefix = [*entering(host), "unshare", "--map-user=1000", "--map-group=1000"]
+        # ssh needs a user who is in /etc/passwd, and 1 is on any Debian.
+        self.prefix = [*entering(host), "unshare", "--map-user=1", "--map-group=1"]
 
     def start(self, *command):
         self.processes.append(subprocess.Popen(command, cwd=self.root, env=ENVIRONMENT, stdin=subprocess.PIPE,

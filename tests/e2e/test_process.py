@@ -13,7 +13,8 @@ import pytest
 
 from world import SBXC, await_output, eventually
 
-WAIT = "echo ready; while :; do sleep 0.05; done"
+# Bash can lose a SIGINT that comes just as a foreground child ends.
+WAIT = "echo ready; while :; do sleep 0.05 & wait $!; done"
 
 
 def start(world, script, *flags, **options):
