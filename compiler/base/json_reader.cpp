@@ -1,3 +1,4 @@
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include <charconv>
@@ -38,8 +39,8 @@ public:
         : text_(text), progress_(text.data()), builder_(std::move(source), limits::document_values) {}
 
     Document parse() {
-        const ReportingIterator begin{text_.data(), &progress_};
-        const ReportingIterator end{text_.data() + text_.size(), &progress_};
+        const ReportingIterator begin{std::to_address(text_.begin()), &progress_};
+        const ReportingIterator end{std::to_address(text_.end()), &progress_};
         // The parser would take a NUL for the end of its input, and ignore the rest.
         if (const auto nul = text_.find('\0'); nul != std::string_view::npos) {
             throw Error(errors::syntax, "a NUL byte", "save the file as UTF-8 text",
