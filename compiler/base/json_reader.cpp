@@ -1,7 +1,7 @@
-#include <memory>
 #include <nlohmann/json.hpp>
 
 #include <charconv>
+#include <memory>
 
 #include "compiler/base/encoding.h"
 #include "compiler/base/format.h"
