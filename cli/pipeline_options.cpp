@@ -1,4 +1,5 @@
 #include "cli/pipeline.h"
+#include "cli/scanning.h"
 
 namespace sbxc::cli {
 
@@ -39,7 +40,7 @@ void PipelineOptions::declare_scan_file(Flags& flags) {
 
 void PipelineOptions::declare_cache(Flags& flags) {
     flags.group("Scan");
-    flags.add("--no-cache", "Neither read nor write the scan cache", no_cache);
+    declare_no_cache(flags, no_cache);
 }
 
 void PipelineOptions::declare_target(Flags& flags) {

@@ -5,6 +5,10 @@
 
 namespace sbxc::cli {
 
+void declare_no_cache(Flags& flags, bool& no_cache) {
+    flags.add("--no-cache", "Neither read nor write the scan cache", no_cache);
+}
+
 std::unique_ptr<Scanner> make_scanner(bool cache) {
     ScanOptions options{cache};
     options.progress = [](std::size_t entries) {

@@ -23,7 +23,7 @@ public:
         flags.add("--strict", "Refuse if the host has changed at all since the compile",
                   attempt_options_.strict);
         flags.add("--audit-log", "FILE", "Append a JSON line for each launch, end and refusal", audit_log_);
-        flags.add("--no-cache", "Neither read nor write the scan cache", no_cache_);
+        declare_no_cache(flags, no_cache_);
         declare_launch(flags);
     }
 

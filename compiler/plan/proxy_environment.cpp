@@ -30,11 +30,6 @@ fi
 exec cat <&3
 )sh";
 
-// It stands in for the system's, whose included files ssh rejects when a user namespace hides their owner.
-constexpr std::string_view ssh_settings = R"(Include ~/.ssh/config
-ProxyCommand /run/sbxc/connect %h %p
-)";
-
 constexpr std::string_view node_preload = R"js('use strict';
 // Leads fetch() to sbxc's proxy in a Node that does not know NODE_USE_ENV_PROXY.
 const direct = globalThis.fetch;
@@ -128,16 +123,21 @@ void add_proxy_environment(Sandbox& sandbox) {
         set_in_both_cases(name, formatted("http://127.0.0.1:{}", port));
     }
     set_in_both_cases("no_proxy", "localhost,.localhost,127.0.0.1,127.0.0.0/8,0.0.0.0,::1");
-    offer("GIT_PROXY_COMMAND", "/run/sbxc/connect");
-    offer("GIT_SSH_COMMAND", "ssh -F /run/sbxc/ssh_config");
+    const Path connect = own_directory() / "connect";
+    const Path ssh_settings = own_directory() / "ssh_config";
+    const Path preload = own_directory() / "node-proxy.cjs";
+    offer("GIT_PROXY_COMMAND", connect.text());
+    offer("GIT_SSH_COMMAND", "ssh -F " + ssh_settings.text());
     put_first("JAVA_TOOL_OPTIONS", java_proxy_options(port));
-    put_first("NODE_OPTIONS", "--require=/run/sbxc/node-proxy.cjs");
+    put_first("NODE_OPTIONS", "--require=" + preload.text());
     offer("NODE_USE_ENV_PROXY", "1");
 
     auto& files = sandbox.supplement.generated;
-    files[Path::posix("/run/sbxc/connect")] = {with_proxy_port(connect_script, port), true};
-    files[Path::posix("/run/sbxc/node-proxy.cjs")] = {with_proxy_port(node_preload, port)};
-    files[Path::posix("/run/sbxc/ssh_config")] = {std::string(ssh_settings)};
+    files[connect] = {with_proxy_port(connect_script, port), true};
+    files[preload] = {with_proxy_port(node_preload, port)};
+    // It stands in for the system's, whose included files ssh rejects when a user namespace hides their
+    // owner.
+    files[ssh_settings] = {formatted("Include ~/.ssh/config\nProxyCommand {} %h %p\n", connect.text())};
 }
 
 }  // namespace sbxc

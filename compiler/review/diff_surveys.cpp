@@ -50,6 +50,14 @@ std::set<Comparison::PathPair> paired_paths(const Comparison& comparison,
     return pairs;
 }
 
+// A rule on a path came or went. Having it narrows the sandbox.
+void add_switch(Comparison& comparison, Change::Topic topic, const Path& path, bool was_on, std::string off,
+                std::string on) {
+    if (was_on) std::swap(off, on);
+    comparison.changes.push_back({was_on ? Direction::widened : Direction::narrowed, topic,
+                                  comparison.after.frame.label(path), std::move(off), std::move(on)});
+}
+
 // Where the path exists, its access has changed as well, and says it all.
 void compare_protection(Comparison& comparison) {
     const Sandbox& before = comparison.before.sandbox;
@@ -61,11 +69,7 @@ void compare_protection(Comparison& comparison) {
             host_access(after.files, new_path) != Access::write) {
             continue;
         }
-        constexpr auto states = spellings("no rule", "protected if it exists");
-        comparison.changes.push_back({was ? Direction::widened : Direction::narrowed, Change::Topic::path,
-                                      comparison.after.frame.label(new_path),
-                                      std::string(states.at(was ? 1 : 0)),
-                                      std::string(states.at(was ? 0 : 1))});
+        add_switch(comparison, Change::Topic::path, new_path, was, "no rule", "protected if it exists");
     }
 }
 
@@ -79,11 +83,7 @@ void compare_searched_trees(Comparison& comparison) {
             host_access(after.files, new_path) == Access::none) {
             continue;
         }
-        constexpr auto states = spellings("not searched", "searched for secrets");
-        comparison.changes.push_back({was ? Direction::widened : Direction::narrowed, Change::Topic::mask,
-                                      comparison.after.frame.label(new_path),
-                                      std::string(states.at(was ? 1 : 0)),
-                                      std::string(states.at(was ? 0 : 1))});
+        add_switch(comparison, Change::Topic::mask, new_path, was, "not searched", "searched for secrets");
     }
 }
 

@@ -63,29 +63,17 @@ def test_the_sandbox_stops_if_a_mask_cannot_be_put_back(box):
     assert session.process.wait(10) == 137 and b"stopped the sandbox" in session.process.stdout.read()
 
 
-@pytest.mark.parametrize("user", ["own", "ordinary"])
-def test_premounted_guards_give_the_same_sandbox_as_bwraps(box, user):
-    for number in range(30):
-        box.write(f"d{number}/.env", f"KEY={FAKE_SECRET}\n")
-    box.write("d1/.aws/credentials", f"aws_secret_access_key = {FAKE_SECRET}\n")
-    box.write("d2/.vscode/tasks.json", "{}\n")
-    box.write("look.sh", """exec 2>&1
-        find . -path ./.git/objects -prune -o -printf '%p %y %m %U\\n' | sort | while read -r name rest; do
-            echo "$name $rest $(test -r "$name" && echo r) $(test -w "$name" && echo w) $(stat -c %m "$name")"
-        done
-        cat d7/.env; mv d2 d2x; rm d3/.env; touch d1/.aws/new; id -u; grep CapEff /proc/self/status""")
-    flags = ["--git", "full", "-c", "sh look.sh"]
-    spy = box.write(box.root / "bin/bwrap", f"""#!/bin/sh
-        [ "$1" = --args ] && tr '\\0' '\\n' </proc/self/fd/$2 | grep -c /dev/null >{box.root}/masks
-        exec /usr/bin/bwrap "$@"
-        """, 0o755)
-    options = user_options(box, user)
-    argv = box.compile(*flags, **options)["launch"]["argv"]
-    fast = box.sbxc("run", "--executor", spy, *flags, **options).stdout
-    assert int((box.root / "masks").read_text()) < 30 <= argv.count("/dev/null")
-    options.pop("executable", None)
-    assert fast == subprocess.run(argv, capture_output=True, text=True, **options).stdout
-    assert "d7/.env: Permission denied" in fast and FAKE_SECRET not in fast
+def test_shutting_a_directory_does_not_shake_off_the_watch(box):
+    box.write("a/b/.env", "KEY=old\n")
+    box.write("a/b/new", f"KEY={FAKE_SECRET}\n")
+    session = Session(box, **box.as_ordinary_user())
+    assert FAKE_SECRET in session.ask("cat a/b/new")
+    inner = os.open(box.project / "a/b", os.O_RDONLY)
+    assert session.ask("chmod 0 a && echo shut") == "shut\n"
+    os.rename("new", ".env", src_dir_fd=inner, dst_dir_fd=inner)
+    os.close(inner)
+    assert eventually(lambda: session.ask("grep -c /a/b/.env /proc/self/mountinfo") == "1\n")
+    assert "Permission denied" in session.ask("chmod 755 a && test -e a/b/.env && cat a/b/.env")
 
 
 def test_a_write_outside_fails_loudly(box):

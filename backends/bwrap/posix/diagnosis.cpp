@@ -1,5 +1,6 @@
 #include "backends/bwrap/posix/diagnosis.h"
 
+#include "backends/bwrap/posix/filter_program.h"
 #include "backends/bwrap/posix/invocation.h"
 #include "backends/host/posix/io.h"
 #include "compiler/base/format.h"
@@ -50,7 +51,7 @@ std::optional<Error> diagnose(const Program& program) {
     Invocation trial(program);
     for (const auto& option : isolation_options({})) trial.add(option);
     trial.add({"--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"});
-    trial.add_filter({});
+    trial.add({"--seccomp", trial.pass(host::memory_file(filter_program(false)))});
     const auto [status, output] = host::capture(trial.finish(
         Path(), {"/bin/sh", "-c",
                  "echo \"parent $PPID.\"; while read -r a b; do echo \"$a$b\"; done </proc/self/status"}));

@@ -1,10 +1,6 @@
 #include "backends/bwrap/posix/guard_watch.h"
 
 #include <fcntl.h>
-#include <linux/nsfs.h>
-#include <sched.h>
-#include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
@@ -21,18 +17,13 @@
 namespace sbxc::bwrap {
 namespace {
 
-bool is_same_file(const Descriptor& opened, const Path& path) {
-    struct stat held{};
-    struct stat named{};
-    return opened && ::fstat(opened.get(), &held) == 0 && ::lstat(path.text().c_str(), &named) == 0 &&
-           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+bool is_same_file(const Descriptor& opened, int directory, const std::string& name = {}) {
+    const auto identity = host::identity_of(opened.get());
+    return identity && identity == host::identity_of(directory, name.c_str());
 }
 
-bool is_same_file(const Descriptor& one, const Descriptor& other) {
-    struct stat first{};
-    struct stat second{};
-    return ::fstat(one.get(), &first) == 0 && ::fstat(other.get(), &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+bool is_same_file(const Descriptor& opened, const Path& path) {
+    return opened && is_same_file(opened, AT_FDCWD, path.text());
 }
 
 // For kernels before 5.8, whose statx does not tell.
@@ -43,23 +34,16 @@ std::string mount_line(int root, const Path& path) {
     return facts.substr(start, facts.find('\n', start) - start);
 }
 
-void allow_many_descriptors() {
-    rlimit limit{};
-    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
 GuardWatch::GuardWatch(const Sandbox& sandbox, std::map<Path, Path> spares, std::function<void(bool)> freeze)
-    : sandbox_(sandbox), spares_(std::move(spares)), freeze_(std::move(freeze)) {
-    const auto& files = sandbox.files;
-    for (const auto& entry : files.rules()) {
-        const bool pinned = sandbox.supplement.pins.contains(entry.first) && !entry.first.is_root() &&
-                            files.host_path(entry.first.parent());
-        if (pinned) covering_pins_.push_back(entry.first);
-        if (pinned || files.is_guard(entry)) add_guard(entry.first);
+    : sandbox_(sandbox),
+      spares_(std::move(spares)),
+      freeze_(std::move(freeze)),
+      covering_pins_(covering_pins(sandbox)) {
+    for (const auto& entry : sandbox.files.rules()) {
+        if (std::ranges::binary_search(covering_pins_, entry.first) || sandbox.files.is_guard(entry))
+            add_guard(entry.first);
     }
     // SIGIO comes instead when the queue of signals is full. Both stay blocked, since one may be pending.
     sigset_t notices{};
@@ -70,7 +54,6 @@ GuardWatch::GuardWatch(const Sandbox& sandbox, std::map<Path, Path> spares, std:
     signals_.reset(::signalfd(-1, &notices, SFD_CLOEXEC | SFD_NONBLOCK));
     ticks_.reset(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     if (!signals_ || !ticks_) throw system_failure("watch the masked files", errno);
-    allow_many_descriptors();
     for (auto& [inside, directory] : directories_) listen(inside, directory);
 }
 
@@ -123,14 +106,9 @@ void GuardWatch::fall_back_on_ticks() {
     if (::timerfd_settime(ticks_.get(), 0, &ticking, nullptr) != 0) lost_ = directories_.begin()->first;
 }
 
-void GuardWatch::attach(pid_t process) {
-    process_ = process;
-    if (directories_.empty()) return;
-    mount_namespace_.reset(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC));
-    if (covering_pins_.empty()) return;
-    await_mounts();
-    if (!root_) return;
-    alarm_.emplace(sandbox_.files, covering_pins_, process);
+void GuardWatch::secure_pins() {
+    if (!has_pins() || !interior_->open_root()) return;  // begin() deals with the latter
+    alarm_.emplace(sandbox_.files, covering_pins_, interior_->process());
     const auto unsettled =
         std::ranges::find_if_not(covering_pins_, [this](auto& pin) { return alarm_->is_settled(pin); });
     if (const auto pin = unsettled == covering_pins_.end() ? missing_pin() : *unsettled) {
@@ -142,7 +120,7 @@ void GuardWatch::attach(pid_t process) {
 std::optional<Path> GuardWatch::missing_pin() const {
     for (const auto& pin : covering_pins_) {
         // Once the sandbox has ended, everything seems gone from inside.
-        const bool gone = ::faccessat(root_.get(), ("." + pin.text()).c_str(), F_OK, 0) != 0 &&
+        const bool gone = ::faccessat(root(), ("." + pin.text()).c_str(), F_OK, 0) != 0 &&
                           ::access(alarm_->covered_by(pin).text().c_str(), F_OK) != 0;
         if (has_fallen_off(pin) || gone) return pin;
     }
@@ -161,31 +139,18 @@ void GuardWatch::restore_pins() {
     if (!lost_) freeze_(false);
 }
 
-// bwrap does not say when it is done, but the last thing that it does is to change its root.
-void GuardWatch::await_mounts() {
-    const auto root = formatted("/proc/{}/root", process_);
-    for (;; std::this_thread::sleep_for(std::chrono::microseconds(200))) {
-        root_.reset(::open(root.c_str(), O_PATH | O_CLOEXEC));
-        if (!root_) return;
-        const bool is_ours = is_same_file(root_, Path());
-        if (!is_ours && ::faccessat(root_.get(), "oldroot", F_OK, 0) != 0 &&
-            ::faccessat(root_.get(), "proc", F_OK, 0) == 0)
-            return;
-    }
-}
-
 std::optional<Path> GuardWatch::begin() {
     if (directories_.empty()) return std::nullopt;
-    root_.reset(::open(formatted("/proc/{}/root", process_).c_str(), O_PATH | O_CLOEXEC));
-    const bool ended = !root_ && (errno == ENOENT || errno == ESRCH || ::kill(process_, 0) != 0);
-    if (ended) return std::nullopt;
-    if (!root_) return *tops_.begin();
+    if (!interior_->open_root()) {
+        const bool ended = errno == ENOENT || errno == ESRCH || ::kill(interior_->process(), 0) != 0;
+        return ended ? std::nullopt : std::optional(*tops_.begin());
+    }
     for (const auto& top : tops_) {
-        Descriptor inside(::openat(root_.get(), ("." + top.text()).c_str(), O_PATH | O_CLOEXEC));
+        Descriptor inside(::openat(root(), ("." + top.text()).c_str(), O_PATH | O_CLOEXEC));
         const auto& outside = directories_.at(top);
-        if (is_same_file(inside, outside.opened) || is_same_file(inside, outside.host)) {
+        if (is_same_file(inside, outside.opened.get()) || is_same_file(inside, outside.host)) {
             tops_inside_.emplace(top, std::move(inside));
-        } else if (mount_namespace_) {
+        } else if (interior_->is_in_reach()) {
             return top;
         }
     }
@@ -203,7 +168,7 @@ std::optional<Path> GuardWatch::look() {
         if (found != by_descriptor_.end()) changed.insert(found->second);
     }
     const bool rung = alarm_ && alarm_->has_rung();
-    if (!root_) return std::nullopt;
+    if (!interior_->root()) return std::nullopt;
     if (rung || (alarm_ && missing_pin())) restore_pins();
     for (const auto& inside : anywhere ? tops_ : changed) check(inside, anywhere);
     return lost_;
@@ -221,20 +186,27 @@ void GuardWatch::check(const Path& inside, bool deeply) {
     }
 }
 
-bool GuardWatch::has_fallen_off(const Path& guard) const {
+// Nothing if a directory on the way may not be entered.
+std::optional<bool> GuardWatch::is_uncovered(const Path& guard) const {
     // The command can rename the private directories above a grant, so the way from the root is not safe.
     const auto top = std::find_if(tops_inside_.rbegin(), tops_inside_.rend(), [&](const auto& each) {
         return each.first != guard && each.first.contains(guard);
     });
     const bool held = top != tops_inside_.rend();
-    const int start = held ? top->second.get() : root_.get();
+    const int start = held ? top->second.get() : root();
     const Path name = held ? Path() / guard.below(top->first) : guard;
     struct statx status{};
     if (::statx(start, ("." + name.text()).c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) != 0)
-        return errno != ENOENT && errno != ENOTDIR && errno != EACCES;
+        return errno == EACCES ? std::nullopt : std::optional(errno != ENOENT && errno != ENOTDIR);
     if ((status.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) != 0)
         return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) == 0;
     return mount_line(start, name) == mount_line(start, name.parent());
+}
+
+// The command can shut a directory of the user's while sbxc looks, and open it again afterwards.
+bool GuardWatch::has_fallen_off(const Path& guard) const {
+    if (const auto uncovered = is_uncovered(guard)) return *uncovered;
+    return !interior_->succeeds_as_owner([&] { return !is_uncovered(guard).value_or(true); });
 }
 
 bool GuardWatch::put_back(const Path& guard) {
@@ -245,17 +217,11 @@ bool GuardWatch::put_back(const Path& guard) {
     if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty())))
         return false;
     const auto mount_inside = [&] {
-        const Descriptor proc(::open("/proc", O_PATH | O_CLOEXEC));
-        const Descriptor owner(::ioctl(mount_namespace_.get(), NS_GET_USERNS));
-        if (::setns(owner.get(), CLONE_NEWUSER) != 0 || ::setns(mount_namespace_.get(), CLONE_NEWNS) != 0 ||
-            ::fchdir(proc.get()) != 0) {
-            return false;
-        }
         return spare == spares_.end() ? mount_over(guard, rule.exposure)
                                       : mount_over(guard, Exposure::read, spare->second);
     };
     // The host may be in the middle of replacing it again.
-    for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) succeeds_in_child(mount_inside);
+    for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) interior_->succeeds_inside(mount_inside);
     return !has_fallen_off(guard);
 }
 

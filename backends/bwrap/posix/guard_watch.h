@@ -1,14 +1,13 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <map>
 #include <set>
 #include <vector>
 
+#include "backends/bwrap/posix/interior.h"
 #include "backends/bwrap/posix/pin_alarm.h"
-#include "compiler/base/posix/descriptor.h"
+#include "backends/host/posix/io.h"
 #include "compiler/sandbox/sandbox.h"
 
 namespace sbxc::bwrap {
@@ -23,8 +22,10 @@ public:
     // Each becomes readable when look() has work to do.
     [[nodiscard]] std::vector<int> descriptors() const;
 
-    // While the command is held back. Throws if a pin is being replaced even now.
-    void attach(pid_t process);
+    [[nodiscard]] bool has_pins() const { return !covering_pins_.empty(); }
+    void attach(Interior& interior) { interior_ = &interior; }
+    // When the sandbox is built, and the command held back. Throws if a pin is being replaced even now.
+    void secure_pins();
     // Once the command has started, these return a path whose guard is lost, if there is one.
     std::optional<Path> begin();
     std::optional<Path> look();
@@ -41,12 +42,14 @@ private:
     bool listen(const Path& inside, Directory& directory);
     void fall_back_on_ticks();
     void check(const Path& inside, bool deeply);
+    [[nodiscard]] int root() const { return interior_->root().get(); }
+    [[nodiscard]] std::optional<bool> is_uncovered(const Path& guard) const;
     [[nodiscard]] bool has_fallen_off(const Path& guard) const;
     bool put_back(const Path& guard);
-    void await_mounts();
     [[nodiscard]] std::optional<Path> missing_pin() const;
     void restore_pins();
 
+    host::ManyDescriptors allowance_;
     const Sandbox& sandbox_;
     std::map<Path, Path> spares_;
     std::function<void(bool)> freeze_;
@@ -56,10 +59,8 @@ private:
     std::map<Path, Descriptor> tops_inside_;
     Descriptor signals_;
     Descriptor ticks_;
-    pid_t process_ = -1;
-    Descriptor mount_namespace_;
-    Descriptor root_;
-    std::vector<Path> covering_pins_;  // whose mounts stand on files of the host
+    Interior* interior_ = nullptr;
+    std::vector<Path> covering_pins_;
     std::optional<PinAlarm> alarm_;
     std::optional<Path> lost_;
 };

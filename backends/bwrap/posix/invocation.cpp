@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "backends/bwrap/posix/filter_program.h"
-#include "backends/bwrap/posix/mount_points.h"
+#include "backends/bwrap/posix/pin_alarm.h"
 #include "backends/host/files.h"
 #include "backends/host/posix/io.h"
+#include "backends/host/posix/places.h"
 #include "backends/host/posix/terminal.h"
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
@@ -36,7 +36,7 @@ void Invocation::add_environment(const std::map<std::string, std::string>& varia
 void Invocation::add_bind(const Path& source, const Path& inside, Exposure exposure) {
     constexpr std::size_t most_descriptors = 800;  // under the usual limit of 1,024
     Descriptor opened = host::open_without_links(source, O_PATH);
-    if (!opened) throw unusable_path(source, errno);
+    if (!opened) throw host::unusable_path(source, errno);
     if (!program_.binds_descriptors || exposure == Exposure::device ||
         descriptors_.size() >= most_descriptors) {
         add(mount_option(inside, {exposure, source}));
@@ -62,7 +62,7 @@ void Invocation::add_generated(const FileView& files, const Path& path, const Ge
     if (above != nullptr && above->second.shows_host()) write("--file", spare_for(path));
 }
 
-void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& premounted) {
+void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& late) {
     const auto& supplement = sandbox.supplement;
     const auto add_tmpfs = [&](const Path& path) {
         if (supplement.limits.temp_size) add({"--size", std::to_string(*supplement.limits.temp_size)});
@@ -70,7 +70,7 @@ void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& premoun
     };
     FileView mounted;
     for (const auto& [path, rule] : sandbox.files.rules()) {
-        if (premounted.contains(path) || supplement.generated.contains(path)) continue;
+        if (late.contains(path) || supplement.generated.contains(path)) continue;
         mounted.set(path, rule);
         if (rule.shows_host()) {
             add_bind(rule.source.value_or(path), path, rule.exposure);
@@ -81,23 +81,15 @@ void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& premoun
         }
         if (rule.exposure == Exposure::dev && supplement.limits.temp_size) add_tmpfs(path / "shm");
     }
-    for (const auto& [path, pin] : supplement.pins) {
-        const auto rule = sandbox.files.rules().find(path);
-        const bool may_fall_off = !path.is_root() && sandbox.files.host_path(path.parent());
-        if (may_fall_off && rule != sandbox.files.rules().end() && rule->second.source &&
-            sandbox.files.paths_below(path).empty()) {
-            add_bind(*rule->second.source, spare_for(path), Exposure::read);
-        }
+    for (const auto& pin : covering_pins(sandbox)) {
+        const auto& copy = sandbox.files.rules().at(pin).source;
+        if (copy && sandbox.files.paths_below(pin).empty()) add_bind(*copy, spare_for(pin), Exposure::read);
     }
     for (const auto& [path, file] : supplement.generated) add_generated(sandbox.files, path, file);
     sealing_ = sealing_options(mounted);
     // Otherwise files in /dev itself would get round the limit.
     if (supplement.limits.temp_size && mounted.rules().contains(Path::posix("/dev")))
         sealing_.push_back(Option{"--remount-ro", "/dev"});
-}
-
-void Invocation::add_filter(const SyscallFilter& filter) {
-    add({"--seccomp", pass(host::memory_file(filter_program(filter.user_namespaces)))});
 }
 
 std::vector<std::string> Invocation::add_terminal_helper() {

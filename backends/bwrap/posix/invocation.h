@@ -19,9 +19,8 @@ public:
     std::string pass(Descriptor descriptor);
 
     void add_environment(const std::map<std::string, std::string>& variables);
-    // `premounted` are in place already.
-    void add_files(const Sandbox& sandbox, const std::set<Path>& premounted);
-    void add_filter(const SyscallFilter& filter);
+    // Without the `late` guards, which sbxc makes itself.
+    void add_files(const Sandbox& sandbox, const std::set<Path>& late);
     // Returns the words to put before the command, which make the private terminal its controlling one.
     std::vector<std::string> add_terminal_helper();
 

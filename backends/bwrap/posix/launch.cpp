@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
 
 #include "backends/bwrap/bwrap.h"
 #include "backends/bwrap/posix/cgroup.h"
 #include "backends/bwrap/posix/diagnosis.h"
 #include "backends/bwrap/posix/guard_watch.h"
+#include "backends/bwrap/posix/late_guards.h"
 #include "backends/bwrap/posix/mount_points.h"
-#include "backends/bwrap/posix/premount.h"
 #include "backends/bwrap/posix/progress.h"
 #include "backends/host/files.h"
 #include "backends/host/posix/supervised.h"
@@ -48,7 +47,7 @@ Outcome failure_to_execute(const Sandbox& sandbox) {
                                       : Outcome{Outcome::Kind::not_found, 127};
 }
 
-// bwrap changes to it after the gate, where a failure could not be told from a missing program.
+// bwrap changes to it after the release, where a failure could not be told from a missing program.
 void check_working_directory(const Sandbox& sandbox) {
     const auto host = sandbox.files.host_path(sandbox.cwd);
     if (host && ::access((host->text() + "/.").c_str(), X_OK) != 0)
@@ -66,7 +65,7 @@ public:
         settle_limits();
         prepare_mount_points(sandbox_);
         check_working_directory(sandbox_);
-        premounts_ = Premounts::make(sandbox_);
+        late_guards_ = choose_late_guards(sandbox_);
         supervised_.emplace();
         start();
         const Outcome outcome = supervised_->wait(sandbox_.supplement.limits.timeout,
@@ -104,20 +103,15 @@ private:
         for (const auto& option : isolation_options(sandbox_)) invocation.add(option);
         invocation.add_environment(sandbox_.environment);
         invocation.add_environment(request_.variables);
-        invocation.add_files(sandbox_, premounts_ ? premounts_->paths : std::set<Path>());
-        if (const auto& filter = sandbox_.supplement.syscall_filter) invocation.add_filter(*filter);
-        progress_.emplace(invocation);
+        invocation.add_files(sandbox_, late_guards_);
+        progress_.emplace(invocation, sandbox_.supplement.syscall_filter);
         auto command =
             supervised_->has_terminal() ? invocation.add_terminal_helper() : std::vector<std::string>();
         through_helper_ = !command.empty();
         command.insert(command.end(), sandbox_.argv.begin(), sandbox_.argv.end());
 
         host::Child child = invocation.finish(sandbox_.cwd, command);
-        if (cgroup_ || premounts_ || sandbox_.supplement.limits.file_size) {
-            child.prepare = [this] { prepare_child(); };
-            if (premounts_)
-                child.needed = {premounts_->user_namespace.get(), premounts_->mount_namespace.get()};
-        }
+        child.prepare = [this] { prepare_child(); };
         child.clean_up = [this] {
             if (cgroup_) cgroup_->remove();
             for (const auto& leftover : request_.leftovers) host::remove_tree(leftover);
@@ -130,7 +124,6 @@ private:
 
     void prepare_child() const {
         if (cgroup_) cgroup_->join();
-        if (premounts_) premounts_->enter();
         if (const auto size = sandbox_.supplement.limits.file_size) {
             rlimit limit{};
             ::getrlimit(RLIMIT_FSIZE, &limit);
@@ -142,31 +135,49 @@ private:
 
     void on_report() {
         const bool more = progress_->read_reports();
-        process_ = progress_->sandbox_process();
-        if (!more || process_) supervised_->forget(progress_->reports());
-        if (!more || !process_) return;
+        const auto process = progress_->sandbox_process();
+        if (!more || process) supervised_->forget(progress_->reports());
+        if (!more || !process) return;
+        watch_->attach(interior_.emplace(*process));
         if (Proxy::is_needed(sandbox_.network)) start_proxy();
-        watch_->attach(*process_);
-        progress_->release_command();
-        supervised_->watch(progress_->gate(), POLLOUT, [this] { on_gate(); });
+        if (late_guards_.empty() && !watch_->has_pins()) progress_->release_command();
+        supervised_->watch(progress_->milestone(), POLLOUT, [this] { on_built(); });
+    }
+
+    void on_built() {
+        if (!progress_->is_built()) return;
+        supervised_->forget(progress_->milestone());
+        if (!progress_->is_released()) {
+            if (!late_guards_.empty() && !mount_late_guards(*interior_, sandbox_.files, late_guards_)) {
+                start_with_all_guards();
+                return;
+            }
+            watch_->secure_pins();
+            progress_->release_command();
+        }
+        stop_if_lost(watch_->begin());
+        for (const int descriptor : watch_->descriptors())
+            supervised_->watch(descriptor, POLLIN, [this] { stop_if_lost(watch_->look()); });
+    }
+
+    void start_with_all_guards() {
+        if (!supervised_->withdraw()) return;
+        proxy_.reset();
+        watch_.reset();
+        interior_.reset();
+        late_guards_.clear();
+        prepare_mount_points(sandbox_);
+        start();
     }
 
     void start_proxy() {
         try {
-            proxy_.emplace(request_, *process_);
+            proxy_.emplace(request_, interior_->process());
         } catch (const Error&) {
             // If bwrap has died meanwhile, that is the news.
             if (const auto problem = diagnose(program_)) throw Error(*problem);
             throw;
         }
-    }
-
-    void on_gate() {
-        if (!progress_->passed_gate()) return;
-        supervised_->forget(progress_->gate());
-        stop_if_lost(watch_->begin());
-        for (const int descriptor : watch_->descriptors())
-            supervised_->watch(descriptor, POLLIN, [this] { stop_if_lost(watch_->look()); });
     }
 
     void stop_if_lost(const std::optional<Path>& guard) {
@@ -178,15 +189,16 @@ private:
 
     // The first process ignores signals, so there must be a second.
     [[nodiscard]] bool deliver(int signal) const {
-        if (!process_ || (signal != SIGSTOP && host::children_of(*process_).empty())) return false;
-        ::kill(-*process_, signal);
+        if (!interior_ || (signal != SIGSTOP && host::children_of(interior_->process()).empty()))
+            return false;
+        ::kill(-interior_->process(), signal);
         return true;
     }
 
     Outcome interpret(const Outcome& outcome) {
         if (outcome.kind != Outcome::Kind::exited) return outcome;
         progress_->read_reports();
-        if (!progress_->passed_gate()) {
+        if (!progress_->is_built() || !progress_->is_released()) {
             throw diagnose(program_).value_or(Error(errors::launch_failed,
                                                     "bwrap could not set up this sandbox",
                                                     "its own message, above, names what it could not do"));
@@ -201,13 +213,13 @@ private:
     Sandbox sandbox_;
     Program program_;
     std::optional<Cgroup> cgroup_;
-    std::optional<Premounts> premounts_;
+    std::set<Path> late_guards_;
     std::optional<Progress> progress_;
+    std::optional<Interior> interior_;
     std::optional<GuardWatch> watch_;
     std::optional<Proxy> proxy_;
-    // Last, so that the sandbox is dead before the gate closes, which would release the command.
+    // Last, so that the sandbox is dead before its guards go unwatched.
     std::optional<host::Supervised> supervised_;
-    std::optional<pid_t> process_;
     bool through_helper_ = false;
     bool stopping_ = false;
 };
@@ -215,16 +227,7 @@ private:
 }  // namespace
 
 Outcome launch(const LaunchRequest& request) {
-    auto running = std::make_unique<Launch>(request);
-    const Outcome outcome = running->run();
-    // Letting go of the namespaces waits a millisecond for the kernel, in which the caller has work to do.
-    static std::jthread closing;
-    try {
-        closing = std::jthread([ended = std::move(running)]() mutable { ended.reset(); });
-    } catch (const std::system_error&) {
-        closing = {};  // it has been done here instead
-    }
-    return outcome;
+    return Launch(request).run();
 }
 
 }  // namespace sbxc::bwrap

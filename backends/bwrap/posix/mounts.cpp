@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <cstdint>
@@ -39,19 +38,6 @@ bool seal(const Path& path) {
 }
 
 }  // namespace
-
-bool succeeds_in_child(const std::function<bool()>& work) {
-    const pid_t child = ::fork();
-    if (child == 0) {
-        try {
-            ::_exit(work() ? 0 : 1);
-        } catch (...) {
-            ::_exit(1);
-        }
-    }
-    int status = 1;
-    return child > 0 && host::retrying([&] { return ::waitpid(child, &status, 0); }) == child && status == 0;
-}
 
 bool mount_over(const Path& path, Exposure exposure, const std::optional<Path>& source) {
     const Descriptor covered = host::open_without_links(path, O_PATH);

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "compiler/sandbox/file_view.h"
 
-// Mounts that sbxc makes itself, in a short-lived child that has entered a mount namespace.
+// Mounts that sbxc makes itself, in a short-lived child that has entered the sandbox.
 namespace sbxc::bwrap {
-
-// Whether `work` returned true there.
-bool succeeds_in_child(const std::function<bool()>& work);
 
 // Covers what stands at `path`, following no link: with a mask, or with `source`, by default itself.
 // The working directory must be a /proc that knows this process.

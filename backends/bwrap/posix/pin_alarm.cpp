@@ -36,6 +36,15 @@ bool hold_the_same_bytes(const Path& one, const Path& other) {
 
 }  // namespace
 
+std::vector<Path> covering_pins(const Sandbox& sandbox) {
+    std::vector<Path> pins;
+    for (const auto& [path, pin] : sandbox.supplement.pins) {
+        if (!path.is_root() && sandbox.files.rules().contains(path) && sandbox.files.host_path(path.parent()))
+            pins.push_back(path);
+    }
+    return pins;
+}
+
 PinAlarm::PinAlarm(const FileView& files, std::vector<Path> pins, pid_t group)
     : files_(files), pins_(std::move(pins)), notices_(::inotify_init1(IN_CLOEXEC)) {
     if (!notices_ || ::fcntl(notices_.get(), F_SETFL, O_NONBLOCK | O_ASYNC) != 0 ||

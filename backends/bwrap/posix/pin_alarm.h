@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "compiler/base/posix/descriptor.h"
-#include "compiler/sandbox/file_view.h"
+#include "compiler/sandbox/sandbox.h"
 
 namespace sbxc::bwrap {
+
+// The pins whose mounts stand on files of the host, and so can fall off.
+std::vector<Path> covering_pins(const Sandbox& sandbox);
 
 // When the host replaces a pinned file, the command could run the new one before sbxc is next scheduled.
 // So the kernel itself stops the command, inside the very call that replaces the file.
@@ -17,7 +20,7 @@ public:
     // How long a pin must be left alone before the command may go on.
     static constexpr std::chrono::milliseconds quiet_time{50};
 
-    // `pins` are those whose mounts stand on files of the host. `group` gets SIGSTOP.
+    // `pins` are the covering ones. `group` gets SIGSTOP.
     PinAlarm(const FileView& files, std::vector<Path> pins, pid_t group);
 
     [[nodiscard]] int descriptor() const { return notices_.get(); }

@@ -13,8 +13,8 @@ namespace sbxc::bwrap {
 // How far bwrap has come. Its own failures exit 1, as a command may, so only this tells them apart.
 class Progress {
 public:
-    // Adds the options that make bwrap report, and hold the command back.
-    explicit Progress(Invocation& invocation);
+    // Adds the options that make bwrap report, and hold the command back until it has the filter.
+    Progress(Invocation& invocation, const std::optional<SyscallFilter>& filter);
 
     // Readable when read_reports() has something to read.
     [[nodiscard]] int reports() const { return reports_.get(); }
@@ -23,17 +23,20 @@ public:
     // The sandbox's first process, once it exists.
     [[nodiscard]] std::optional<pid_t> sandbox_process() const;
 
+    // Writable once bwrap has made all its mounts.
+    [[nodiscard]] int milestone() const { return milestone_.write_end.get(); }
+    [[nodiscard]] bool is_built() const;
+
     void release_command();
-    // After the release, writable once bwrap has made all its mounts.
-    [[nodiscard]] int gate() const { return gate_.write_end.get(); }
-    [[nodiscard]] bool passed_gate() const;
+    [[nodiscard]] bool is_released() const { return !gate_.write_end; }
     [[nodiscard]] bool command_ran() const;
 
 private:
     Descriptor reports_;
+    host::Pipe milestone_;
     host::Pipe gate_;
+    std::string_view filter_;
     std::string reported_;
-    bool released_ = false;
 };
 
 }  // namespace sbxc::bwrap

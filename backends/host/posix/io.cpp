@@ -103,10 +103,28 @@ Descriptor open_without_links(const Path& path, int flags) {
                                                          : open_by_components(path, flags);
 }
 
+std::optional<FileIdentity> identity_of(int descriptor, const char* name) {
+    struct stat status{};
+    if (::fstatat(descriptor, name, &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
+    return FileIdentity{status.st_dev, status.st_ino};
+}
+
 std::optional<Path> real_path(const std::string& name) {
     std::array<char, PATH_MAX> real{};
     if (::realpath(name.c_str(), real.data()) == nullptr) return std::nullopt;
     return Path::posix(real.data());
+}
+
+ManyDescriptors::ManyDescriptors() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    before_ = limit;
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+ManyDescriptors::~ManyDescriptors() {
+    if (before_) ::setrlimit(RLIMIT_NOFILE, &*before_);
 }
 
 void close_all_except(std::vector<int> kept) {

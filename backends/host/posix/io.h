@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/resource.h>
+#include <sys/types.h>
+
 #include <cerrno>
 #include <optional>
 #include <string>
@@ -39,7 +42,28 @@ Descriptor memory_file(std::string_view bytes);
 // Fails with ELOOP if any component is a symbolic link.
 Descriptor open_without_links(const Path& path, int flags);
 
+struct FileIdentity {
+    dev_t device;
+    ino_t inode;
+    bool operator==(const FileIdentity&) const = default;
+};
+// Of `name` in a directory, following no last link, or of the descriptor itself. Nothing, with errno set, on
+// failure.
+std::optional<FileIdentity> identity_of(int descriptor, const char* name = "");
+
 std::optional<Path> real_path(const std::string& name);
+
+// Raises this process's limit on descriptors to the most allowed, while it lives.
+class ManyDescriptors {
+public:
+    ManyDescriptors();
+    ManyDescriptors(const ManyDescriptors&) = delete;
+    ManyDescriptors& operator=(const ManyDescriptors&) = delete;
+    ~ManyDescriptors();
+
+private:
+    std::optional<rlimit> before_;
+};
 
 // For a forked child. It closes behind the back of any Descriptor.
 void close_all_except(std::vector<int> kept);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -15,6 +14,7 @@
 #include <memory>
 
 #include "backends/host/launch.h"
+#include "backends/host/posix/errand.h"
 #include "backends/host/posix/io.h"
 #include "compiler/base/format.h"
 #include "compiler/base/limits.h"
@@ -40,32 +40,21 @@ void report(int line, std::string_view text) {
 pid_t spawn(const Child& child, int line) {
     const auto argv = pointers_to(child.argv);
     const auto environment = pointers_to(child.environment);
-    const char* program = child.program.text().c_str();
-    sigset_t none{};
-    sigemptyset(&none);
-    if (!child.prepare) {
-        posix_spawnattr_t attributes{};
-        posix_spawnattr_init(&attributes);
-        posix_spawnattr_setsigmask(&attributes, &none);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-        pid_t process = -1;
-        const int failure =
-            posix_spawn(&process, program, nullptr, &attributes, argv.data(), environment.data());
-        if (failure != 0) throw system_failure("start " + child.program.text(), failure);
-        return process;
-    }
-    const pid_t process = ::fork();
+    const pid_t process = start_errand([&] {
+        try {
+            if (child.prepare) child.prepare();
+            sigset_t none{};
+            sigemptyset(&none);
+            ::sigprocmask(SIG_SETMASK, &none, nullptr);
+            ::execve(child.program.text().c_str(), argv.data(), environment.data());
+            throw system_failure("start " + child.program.text(), errno);
+        } catch (const std::exception& error) {
+            report(line, error.what());
+        }
+        return EXIT_FAILURE;
+    });
     if (process < 0) throw system_failure("start a process", errno);
-    if (process > 0) return process;
-    try {
-        child.prepare();
-        ::sigprocmask(SIG_SETMASK, &none, nullptr);
-        ::execve(program, argv.data(), environment.data());
-        throw system_failure("start " + child.program.text(), errno);
-    } catch (const std::exception& error) {
-        report(line, error.what());
-    }
-    ::_exit(EXIT_FAILURE);
+    return process;
 }
 
 void arrange_descriptors(const Child& child, const Keeper::Streams& streams, int line) {
@@ -75,7 +64,6 @@ void arrange_descriptors(const Child& child, const Keeper::Streams& streams, int
     }
     std::vector<int> kept = child.inherited;
     for (const int number : kept) ::fcntl(number, F_SETFD, 0);
-    kept.insert(kept.end(), child.needed.begin(), child.needed.end());
     kept.insert(kept.end(), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, line});
     close_all_except(std::move(kept));
 }
@@ -113,6 +101,11 @@ void kill_descendants() {
     }
 }
 
+bool is_dismissed(int line) {
+    char word = 0;
+    return ::recv(line, &word, 1, MSG_DONTWAIT) == 1;
+}
+
 [[noreturn]] void keep(const Child& child, const Keeper::Streams& streams, int line) {
     int status = killed_status;
     try {
@@ -131,7 +124,7 @@ void kill_descendants() {
         report(line, error.what());
     }
     kill_descendants();
-    if (child.clean_up) child.clean_up();
+    if (child.clean_up && !is_dismissed(line)) child.clean_up();
     report(line, std::string(1, static_cast<char>(status)));
     ::close(line);
     ::_exit(EXIT_SUCCESS);
@@ -179,6 +172,10 @@ void Keeper::signal(int number) const {
 
 void Keeper::kill_all() const {
     ::shutdown(line_.get(), SHUT_WR);
+}
+
+void Keeper::dismiss() const {
+    report(line_.get(), "!");
 }
 
 int Keeper::finish() {

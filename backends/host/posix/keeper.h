@@ -21,7 +21,6 @@ struct Child {
     std::vector<int> inherited{};            // under their own numbers; all others above 2 are closed
     std::function<void()> prepare{};         // runs in the child, just before the program; may throw
     std::function<void()> clean_up{};        // runs once all is over, even if sbxc was killed
-    std::vector<int> needed{};               // close-on-exec descriptors that `prepare` uses
 };
 
 // A process between sbxc and a child. When the child ends, or sbxc does, however that happens, it kills
@@ -40,6 +39,8 @@ public:
     // To the child's process group.
     void signal(int number) const;
     void kill_all() const;
+    // The same, but leaves out the child's `clean_up`, for a child that is to be started again.
+    void dismiss() const;
     // Waits. The child's status, 128+n after signal n. Throws if the child could not be started.
     int finish();
 

@@ -53,6 +53,15 @@ void Supervised::start(const Child& child) {
         if (terminal_ && ::isatty(stream) != 0) stream = terminal_->inner_end();
     }
     keeper_.emplace(child, streams);
+    ++starts_;
+}
+
+bool Supervised::withdraw() {
+    if (killed_) return false;
+    keeper_->dismiss();
+    keeper_.reset();
+    watches_.clear();
+    return true;
 }
 
 void Supervised::watch(int descriptor, short events, std::function<void()> on_ready) {
@@ -65,6 +74,11 @@ void Supervised::forget(int descriptor) {
 
 void Supervised::stop() {
     ending_ = Outcome::Kind::stopped;
+    kill_all();
+}
+
+void Supervised::kill_all() {
+    killed_ = true;
     keeper_->kill_all();
 }
 
@@ -89,11 +103,13 @@ bool Supervised::turn() {
     for (const auto& [descriptor, watch] : watches_) waits.push_back({descriptor, watch.events, 0});
     if (::poll(waits.data(), waits.size(), patience()) < 0 && errno != EINTR) stop();
 
+    const unsigned starts = starts_;
     for (const pollfd& wait : std::span(waits).subspan(first_watch)) {
         const auto watch = watches_.find(wait.fd);
         if (wait.revents == 0 || watch == watches_.end()) continue;
         const auto on_ready = watch->second.on_ready;  // a copy, since it may forget itself
         on_ready();
+        if (starts != starts_) return true;  // what was ready was another child's
     }
     if (terminal_) terminal_->relay({waits[2], waits[3]});
     signalfd_siginfo signal{};
@@ -120,7 +136,7 @@ void Supervised::mind_the_clock() {
     }
     if (kill_at_ && Clock::now() >= *kill_at_) {
         kill_at_.reset();
-        keeper_->kill_all();
+        kill_all();
     }
 }
 

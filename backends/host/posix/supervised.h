@@ -19,6 +19,9 @@ public:
 
     [[nodiscard]] bool has_terminal() const { return terminal_ != nullptr; }
     void start(const Child& child);
+    // Kills the child, so that start() can be called again, and forgets all that is watched.
+    // False, and nothing is done, if the child has been killed for good already.
+    [[nodiscard]] bool withdraw();
 
     // While wait() runs, calls `on_ready` whenever the descriptor has one of the poll `events`.
     void watch(int descriptor, short events, std::function<void()> on_ready);
@@ -42,6 +45,7 @@ private:
     };
 
     bool turn();
+    void kill_all();
     [[nodiscard]] int patience() const;
     void mind_the_clock();
     void receive(const signalfd_siginfo& signal);
@@ -56,6 +60,8 @@ private:
     std::vector<int> undelivered_;
     std::optional<Clock::time_point> deadline_;
     std::optional<Clock::time_point> kill_at_;
+    bool killed_ = false;
+    unsigned starts_ = 0;
     Outcome::Kind ending_ = Outcome::Kind::exited;
 };
 

@@ -11,6 +11,7 @@
 
 #include "backends/host/files.h"
 #include "backends/host/posix/io.h"
+#include "backends/host/posix/places.h"
 #include "backends/records/ageing.h"
 #include "backends/snapshot/posix/pin_copy.h"
 #include "compiler/base/format.h"
@@ -31,29 +32,11 @@ Path make_snapshot_directory(const Path& state_directory) {
     const Path snapshots = state_directory / "snapshots";
     host::make_private_directories(snapshots);
     remove_abandoned(snapshots);
-    const std::unique_ptr<char, void (*)(void*)> real(::realpath(snapshots.text().c_str(), nullptr),
-                                                      std::free);
+    const auto real = host::real_path(snapshots.text());
     if (!real) throw system_failure("find " + snapshots.text(), errno);
-    Path directory = Path::posix(real.get()) / formatted("{}-{}", ::getpid(), host::random_hex(8));
+    Path directory = *real / formatted("{}-{}", ::getpid(), host::random_hex(8));
     host::make_private_directories(directory);
     return directory;
-}
-
-// The copy will be read-only, so whatever is mounted inside it needs its place made now.
-void make_mount_point(const Path& copy, const Path& point, bool is_directory) {
-    if (point == copy) return;
-    make_mount_point(copy, point.parent(), true);
-    const Descriptor parent = host::open_without_links(point.parent(), O_PATH | O_DIRECTORY);
-    const std::string name(point.name());
-    const bool made = parent && (is_directory ? ::mkdirat(parent.get(), name.c_str(), S_IRWXU)
-                                              : ::mknodat(parent.get(), name.c_str(), S_IFREG, 0)) == 0;
-    if (!made && errno != EEXIST) throw system_failure("create " + point.text(), errno);
-}
-
-bool mounts_a_directory(const Path& path, const FileRule& rule) {
-    if (!rule.shows_host()) return rule.exposure != Exposure::hidden_file;
-    struct stat status{};
-    return ::stat(rule.source.value_or(path).text().c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 // Whether the sandbox was given the host's own files here, by a writable grant inside the pin.
@@ -87,16 +70,17 @@ void show_copy(Sandbox& sandbox, const Pin& pin, const Path& pinned, const Path&
     FileView& files = sandbox.files;
     files.set(pinned, {Exposure::read, copy});
     redirect_reads(files, pin, pinned, copy);
+    // The copy will be read-only, so whatever is mounted inside it needs its place made now.
     const auto directly_inside = [&](const Path& path) {
         return path != pinned && pinned.contains(path) && files.governing_above(path)->first == pinned;
     };
     for (const auto& [path, rule] : files.rules()) {
         if (directly_inside(path) && rule.exposure != Exposure::link) {
-            make_mount_point(copy, copy / path.below(pinned), mounts_a_directory(path, rule));
+            host::make_mount_point(copy / path.below(pinned), host::mounts_a_directory(path, rule));
         }
     }
     for (const auto& [path, file] : sandbox.supplement.generated) {
-        if (directly_inside(path)) make_mount_point(copy, copy / path.below(pinned), false);
+        if (directly_inside(path)) host::make_mount_point(copy / path.below(pinned), false);
     }
 }
 

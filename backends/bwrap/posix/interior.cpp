@@ -1,0 +1,37 @@
+#include "backends/bwrap/posix/interior.h"
+
+#include <fcntl.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+
+#include "backends/host/posix/errand.h"
+#include "compiler/base/format.h"
+
+namespace sbxc::bwrap {
+
+Interior::Interior(pid_t process)
+    : process_(process),
+      mount_namespace_(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC)) {}
+
+bool Interior::open_root() {
+    if (root_) return true;
+    root_.reset(::open(formatted("/proc/{}/root", process_).c_str(), O_PATH | O_CLOEXEC));
+    return static_cast<bool>(root_);
+}
+
+bool Interior::succeeds_as_owner(const std::function<bool()>& work) const {
+    return host::errand_succeeds([&] {
+        const Descriptor owner(::ioctl(mount_namespace_.get(), NS_GET_USERNS));
+        return ::setns(owner.get(), CLONE_NEWUSER) == 0 && work();
+    });
+}
+
+bool Interior::succeeds_inside(const std::function<bool()>& work) const {
+    return succeeds_as_owner([&] {
+        const Descriptor proc(::open("/proc", O_PATH | O_CLOEXEC));
+        return ::setns(mount_namespace_.get(), CLONE_NEWNS) == 0 && ::fchdir(proc.get()) == 0 && work();
+    });
+}
+
+}  // namespace sbxc::bwrap
