@@ -37,6 +37,14 @@ if(SBXC_STATIC_DEPENDENCIES AND NOT WIN32 AND NOT SBXC_SANITIZE)
     get_target_property(options sbxc LINK_OPTIONS)
     list(FILTER options EXCLUDE REGEX "-static")
     set_target_properties(sbxc PROPERTIES LINK_OPTIONS "${options};-static-pie")
-    target_compile_definitions(sbxc PRIVATE SBXC_STATIC_GLIBC)
+    target_compile_definitions(sbxc_base PRIVATE SBXC_STATIC_GLIBC)
+  endif()
+  # Packed relocations take a fiftieth of the pages. Only glibc 2.36 and later applies them.
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie -Wl,--fatal-warnings,-z,pack-relative-relocs)
+  check_cxx_source_compiles("#include <string>
+    static_assert(__GLIBC_PREREQ(2, 36));
+    int main() { return std::to_string(0).empty(); }" SBXC_PACKS_RELOCATIONS)
+  if(SBXC_PACKS_RELOCATIONS)
+    target_link_options(sbxc PRIVATE -Wl,-z,pack-relative-relocs)
   endif()
 endif()

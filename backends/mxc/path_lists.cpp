@@ -45,7 +45,7 @@ void PathLists::add(const Path& path, Access access) {
 
 std::optional<Access> PathLists::above(const Path& path) const {
     for (Path at = path; !at.is_root();) {
-        at = at.parent();
+        at.ascend();
         if (const auto found = entries_.find(at); found != entries_.end()) return found->second;
     }
     return std::nullopt;

@@ -1,10 +1,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#ifdef SBXC_STATIC_GLIBC
-#include <nss.h>
-#endif
-
 #include <csignal>
 
 #include "backends/host/posix/terminal.h"
@@ -17,11 +13,6 @@ int main(int count, char** arguments) {
     // an error.
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-#ifdef SBXC_STATIC_GLIBC
-    // Other sources of names are modules, which belong to the host's glibc and not to this one.
-    ::__nss_configure_lookup("hosts", "files dns");
-    ::__nss_configure_lookup("passwd", "files");
-#endif
     // With a standard stream closed, the next file that we open would become it.
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
         if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDWR) != stream) return 125;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compiler/base/error.h"
-#include "compiler/base/text.h"
 #include "compiler/base/windows_path.h"
 
 namespace sbxc {
@@ -22,11 +21,14 @@ std::optional<Path> Path::parse(std::string_view text, Platform platform) {
     }
     if (!text.starts_with('/')) return std::nullopt;
     std::string normal;
-    for (const auto component : split(text, '/')) {
-        if (component == "..") {
+    normal.reserve(text.size());
+    while (!text.empty()) {
+        const auto step = text.substr(0, text.find('/', 1));  // a component after its slash
+        text.remove_prefix(step.size());
+        if (step == "/..") {
             normal.resize(normal.empty() ? 0 : normal.rfind('/'));
-        } else if (!component.empty() && component != ".") {
-            normal.append("/").append(component);
+        } else if (step != "/" && step != "/.") {
+            normal += step;
         }
     }
     return normal.empty() ? Path() : Path(std::move(normal), 1, platform);
@@ -43,7 +45,7 @@ std::optional<Path> Path::resolve(std::string_view text) const {
         const auto joined = join_windows_path(text_, text);
         return joined ? parse(*joined, platform_) : std::nullopt;
     }
-    return parse(text.starts_with('/') ? std::string(text) : text_ + '/' + std::string(text), platform_);
+    return text.starts_with('/') ? parse(text, platform_) : parse((*this / text).text_, platform_);
 }
 
 std::optional<Path> Path::resolve(std::string_view text, const Path& home) const {
@@ -61,6 +63,11 @@ Path Path::operator/(std::string_view components) const {
     text += components;
     std::replace(text.end() - static_cast<std::ptrdiff_t>(components.size()), text.end(), '/', separator());
     return {std::move(text), root_length_, platform_};
+}
+
+void Path::ascend() {
+    text_.resize(std::max(text_.rfind(separator()), root_length_));
+    if (platform_ == Platform::windows) folded_ = fold_windows_case(text_);
 }
 
 Path Path::parent() const {

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] Platform platform() const { return platform_; }
     [[nodiscard]] bool is_root() const { return text_.size() == root_length_; }
     [[nodiscard]] Path parent() const;  // of a root: itself
+    void ascend();                      // becomes its parent
     [[nodiscard]] std::string_view name() const;
 
     // Whether `other` is this path or lies below it.

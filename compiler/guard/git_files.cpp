@@ -23,7 +23,7 @@ std::string ignore_line(std::string_view name) {
 std::optional<Path> work_tree_of(const Path& masked, const Survey& survey, const std::set<Path>& trees) {
     std::optional<Path> tree;
     for (Path above = masked; !above.is_root();) {
-        above = above.parent();
+        above.ascend();
         if (survey.repositories.contains(above)) return above;
         if (!tree && trees.contains(above)) tree = above;
     }

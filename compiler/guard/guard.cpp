@@ -66,7 +66,7 @@ public:
         std::set<Path> anchored;
         for (Path directory : to_anchor_) {
             for (; files_.access(directory) != Access::none && anchored.insert(directory).second;
-                 directory = directory.parent()) {
+                 directory.ascend()) {
                 // What lies above the top of a grant is not the host's parent of it.
                 const auto rule = files_.rules().find(directory);
                 if (rule != files_.rules().end() && !files_.is_guard(*rule)) break;

@@ -21,7 +21,7 @@ bool is_revealed(const Policy& policy, const Path& path) {
 
 std::optional<SecretEntry> secret_at_or_above(const Hearing& hearing, const NamedPath& named) {
     const auto& secrets = hearing.scan.survey.secrets;
-    for (Path at = named.real; !at.is_root(); at = at.parent()) {
+    for (Path at = named.real; !at.is_root(); at.ascend()) {
         if (const auto found = secrets.find(at); found != secrets.end()) return *found;
     }
     // A scan that was written by hand may list a path and not say that it is a secret.

@@ -10,7 +10,7 @@ namespace {
 using Mode = PathUse::Mode;
 
 bool has_path_at_or_above(const std::set<Path>& paths, const Path& path) {
-    for (Path at = path;; at = at.parent()) {
+    for (Path at = path;; at.ascend()) {
         if (paths.contains(at)) return true;
         if (at.is_root()) return false;
     }

@@ -60,7 +60,7 @@ void refuse_outside(Hearing& hearing, const NamedPath& named) {
 }
 
 const Protected* protection_of(const Survey& survey, const Path& path) {
-    for (Path at = path; !at.is_root(); at = at.parent()) {
+    for (Path at = path; !at.is_root(); at.ascend()) {
         if (const auto found = survey.protected_paths.find(at); found != survey.protected_paths.end())
             return &found->second;
     }

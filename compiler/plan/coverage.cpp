@@ -92,7 +92,7 @@ RealPath look_up(const Scan& scan, const Path& path, const Origin& origin) {
 }
 
 bool is_trusted_tree(const Scan& scan, const Path& real) {
-    for (Path above = real;; above = above.parent()) {
+    for (Path above = real;; above.ascend()) {
         if (scan.system.contains(above) || scan.toolchains.contains(above)) return true;
         if (above.is_root()) return false;
     }

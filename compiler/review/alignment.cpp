@@ -14,7 +14,7 @@ std::map<std::string, Path> siblings_of(const Reviewed& side) {
         if (!rule.shows_host() || frame.in_workspace(path) || !frame.could_be_workspace(path)) continue;
         std::string way;
         Path top = *frame.workspace;
-        for (; !top.is_root() && !top.contains(path); top = top.parent()) way += "../";
+        for (; !top.is_root() && !top.contains(path); top.ascend()) way += "../";
         if (top.contains(path)) siblings.emplace(way + path.below(top), path);
     }
     return siblings;
@@ -75,7 +75,7 @@ void Alignment::pair_siblings(const Reviewed& before, const Reviewed& after) {
 }
 
 Path Alignment::translate(const std::map<Path, Path>& anchors, const Path& path) {
-    for (Path at = path; !at.is_root(); at = at.parent()) {
+    for (Path at = path; !at.is_root(); at.ascend()) {
         if (const auto found = anchors.find(at); found != anchors.end())
             return found->second / path.below(at);
     }

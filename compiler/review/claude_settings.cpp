@@ -36,7 +36,7 @@ ClaudeSettings claude_settings(const Reviewed& reviewed) {
     for (const auto& entry : entries) {
         const Access access = files.access(entry.path);
         for (Path at = entry.path; access != Access::none && !at.is_root();) {
-            at = at.parent();
+            at.ascend();
             most_below[at] = std::max(most_below[at], access);
         }
     }

@@ -41,7 +41,7 @@ std::set<Path> shelters_in(const FileView& files) {
     for (const auto& [path, rule] : files.rules()) {
         if (rule.exposure != Exposure::read && !rule.hides()) continue;
         Path at = path;
-        while (!at.is_root() && shelters.insert(at.parent()).second) at = at.parent();
+        while (!at.is_root() && shelters.insert(at.parent()).second) at.ascend();
     }
     return shelters;
 }
@@ -83,8 +83,8 @@ private:
                                   const std::set<Comparison::PathPair>& pairs) const {
         while (continues(*before_, old_path) && continues(*after_, new_path) &&
                old_path.name() == new_path.name()) {
-            old_path = old_path.parent();
-            new_path = new_path.parent();
+            old_path.ascend();
+            new_path.ascend();
             if (pairs.contains({old_path, new_path})) return true;
         }
         return false;

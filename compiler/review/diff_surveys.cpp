@@ -34,7 +34,7 @@ void compare_patterns(Comparison& comparison, std::set<std::string> SurveyRules:
 }
 
 bool is_searched(const Sandbox& sandbox, const Path& path) {
-    for (Path at = path;; at = at.parent()) {
+    for (Path at = path;; at.ascend()) {
         if (sandbox.supplement.survey.trees.contains(at)) return true;
         if (at.is_root()) return false;
     }

@@ -48,7 +48,7 @@ public:
             if (entry.standing == Standing::link && !whole) continue;
             const PathEntry* parent = nullptr;
             for (Path at = entry.path; parent == nullptr && !at.is_root();) {
-                at = at.parent();
+                at.ascend();
                 if (const auto found = placed.find(at); found != placed.end()) parent = found->second;
             }
             children_[parent].push_back(&entry);

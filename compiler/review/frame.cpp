@@ -12,7 +12,7 @@ namespace {
 // '/'-separated, without the root. In lower case for Windows.
 std::string below_root(const Path& path) {
     Path root = path;
-    while (!root.is_root()) root = root.parent();
+    while (!root.is_root()) root.ascend();
     return path.platform() == Platform::windows ? to_lower(path.below(root)) : path.below(root);
 }
 

@@ -27,7 +27,7 @@ std::optional<Path> follow_all_links(const Sandbox& sandbox, Path path, const Li
     constexpr int most_links = 40;
     for (int followed = 0; followed <= most_links; ++followed) {
         std::vector<Path> steps;
-        for (Path at = path; !at.is_root(); at = at.parent()) steps.push_back(at);
+        for (Path at = path; !at.is_root(); at.ascend()) steps.push_back(at);
         std::optional<Path> next;
         for (auto step = steps.rbegin(); step != steps.rend() && !next; ++step) {
             const auto text = link_at(sandbox, *step, host_link);

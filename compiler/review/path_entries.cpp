@@ -58,12 +58,12 @@ public:
 private:
     void note_tool(const Path& path) {
         if (reviewed_->frame.holds_a_home(path)) return;
-        for (Path at = path; !reviewed_->frame.holds_a_home(at); at = at.parent()) around_tools_.insert(at);
+        for (Path at = path; !reviewed_->frame.holds_a_home(at); at.ascend()) around_tools_.insert(at);
     }
 
     // It holds a directory that PATH, a variable or a link leads to, or lies beside one, as a cache does.
     [[nodiscard]] bool serves_a_tool(const Path& path) const {
-        for (Path at = path; !at.is_root(); at = at.parent()) {
+        for (Path at = path; !at.is_root(); at.ascend()) {
             if (around_tools_.contains(at) && (at == path || !holds_workspace(at))) return true;
         }
         return false;

@@ -32,7 +32,7 @@ std::optional<Path> home_among_paths(const Sandbox& sandbox, const std::optional
     std::optional<Path> usual;
     for (const auto& [path, rule] : sandbox.files.rules()) {
         if (own_home && !own_home->is_root() && own_home->contains(path)) return own_home;
-        for (Path at = path; !usual && !at.is_root(); at = at.parent()) {
+        for (Path at = path; !usual && !at.is_root(); at.ascend()) {
             if (is_usual_home(at)) usual = at;
         }
     }
@@ -51,7 +51,7 @@ std::optional<Path> guess_workspace(const Sandbox& sandbox, const Frame& frame) 
     };
     if (fits(sandbox.cwd)) {
         Path workspace = sandbox.cwd;
-        while (is_project(workspace.parent())) workspace = workspace.parent();
+        while (is_project(workspace.parent())) workspace.ascend();
         return workspace;
     }
     std::set<Path> projects;

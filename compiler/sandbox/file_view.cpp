@@ -20,7 +20,7 @@ std::vector<Path> FileView::paths_below(const Path& path) const {
 }
 
 const FileView::Entry* FileView::governing(const Path& path) const {
-    for (Path at = path;; at = at.parent()) {
+    for (Path at = path;; at.ascend()) {
         if (const auto found = rules_.find(at); found != rules_.end()) return &*found;
         if (at.is_root()) return nullptr;
     }

@@ -12,7 +12,7 @@ constexpr int most_links = 40;  // as in Linux
 
 Path root_of(Path path) {
     if (path.platform() == Platform::posix) return {};
-    while (!path.is_root()) path = path.parent();
+    while (!path.is_root()) path.ascend();
     return path;
 }
 
@@ -52,7 +52,7 @@ bool lies_in(const std::set<Path>& paths, const Path& path) {
 }
 
 bool is_hidden(const std::map<Path, Secret>& secrets, Path path) {
-    for (;; path = path.parent()) {
+    for (;; path.ascend()) {
         const auto secret = secrets.find(path);
         if (secret != secrets.end() && !secret->second.committed) return true;
         if (path.is_root()) return false;

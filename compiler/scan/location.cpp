@@ -26,7 +26,7 @@ bool is_work_tree(HostView& host, const Path& directory) {
 }
 
 Path enclosing_work_tree(HostView& host, const Path& start, const Path& home) {
-    for (Path above = start; !above.is_root() && !above.contains(home); above = above.parent()) {
+    for (Path above = start; !above.is_root() && !above.contains(home); above.ascend()) {
         if (is_work_tree(host, above)) return above;
     }
     return start;

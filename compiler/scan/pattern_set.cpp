@@ -53,7 +53,7 @@ const std::string* PatternSet::match_at_or_above(const Path& path, bool is_direc
     if (empty()) return nullptr;
     const Pattern* first = find(path, is_directory);
     for (Path above = path; !above.is_root();) {
-        above = above.parent();
+        above.ascend();
         const Pattern* found = find(above, true);
         if (found && (!first || found < first)) first = found;
     }

@@ -54,7 +54,7 @@ void ProtectedFinder::consider(const Path& path) {
 }
 
 void ProtectedFinder::consider_with_ancestors(const Path& path) {
-    for (Path above = path; !above.is_root(); above = above.parent()) consider(above);
+    for (Path above = path; !above.is_root(); above.ascend()) consider(above);
 }
 
 // Conditions are not weighed: one that is false today may be true tomorrow.
@@ -144,7 +144,7 @@ void ProtectedFinder::consider_system_git_config() {
 
 bool ProtectedFinder::lies_in_protected_directory(Path path) const {
     while (!path.is_root()) {
-        path = path.parent();
+        path.ascend();
         const auto outer = found_.find(path);
         if (outer != found_.end() && outer->second.rule != "policy") return true;
     }

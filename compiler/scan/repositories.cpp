@@ -38,7 +38,7 @@ Repositories::Repositories(HostView& host, const std::set<Path>& trees, const Pa
 
 const std::pair<const Path, Repository>* Repositories::owner_of(const Path& path) const {
     for (Path above = path; !all_.empty() && !above.is_root();) {
-        above = above.parent();
+        above.ascend();
         const auto found = all_.find(above);
         if (found != all_.end() && found->second.git_directory != above) return &*found;
     }
@@ -112,7 +112,7 @@ bool Repositories::is_ignored_here(const Path& directory) {
     const auto& [work_tree, repository] = *owner;
     std::optional<bool> verdict;
     for (Path above = directory; !verdict && above != work_tree;) {
-        above = above.parent();
+        above.ascend();
         verdict = ignores_directory(ignore_file(above / ".gitignore"), directory.below(above));
     }
     if (!verdict) {

@@ -198,7 +198,7 @@ void assume_windows(const Field& root, Scan& scan) {
     scan.system = {windows};
     std::string search = (windows / "System32").text() + ';' + windows.text();
     // Git Bash needs the whole of Git for Windows.
-    for (Path above = scan.shell.value_or(windows); !above.is_root(); above = above.parent()) {
+    for (Path above = scan.shell.value_or(windows); !above.is_root(); above.ascend()) {
         if (to_lower(above.name()) != "git" || above.contains(scan.home) || above.contains(scan.workspace))
             continue;
         scan.system.insert(above);

@@ -102,13 +102,13 @@ void SearchPath::recognise(const Path& directory) {
             const auto named = host_.path_in(operand);
             if (named && host_.resolve(*named).real.contains(directory)) adopt(entry, *named);
         } else if (contains(directory.text(), entry.key)) {
-            for (Path root = directory; !root.is_root(); root = root.parent()) {
+            for (Path root = directory; !root.is_root(); root.ascend()) {
                 if (root.name() == entry.key) adopt(entry, root);
             }
         }
     }
     // An npm package's programs lie anywhere in it.
-    for (Path above = directory; !above.is_root(); above = above.parent()) {
+    for (Path above = directory; !above.is_root(); above.ascend()) {
         if (above.name() == "node_modules") add_part(above, {"node"});
     }
 }

@@ -157,7 +157,7 @@ void SecretFinder::consider(const Sighting& sighting) {
 }
 
 void SecretFinder::consider_denied(const Path& path) {
-    for (Path above = path; !deny_.empty(); above = above.parent()) {
+    for (Path above = path; !deny_.empty(); above.ascend()) {
         if (deny_.match(above, true)) {
             const Resolved target = host_.resolve(above);
             if (const auto* pattern = deny_.match(above, target.kind == FileKind::directory))
@@ -169,7 +169,7 @@ void SecretFinder::consider_denied(const Path& path) {
 
 void SecretFinder::consider_with_ancestors(const Path& path) {
     consider_denied(path);
-    for (Path above = path; !above.is_root(); above = above.parent()) {
+    for (Path above = path; !above.is_root(); above.ascend()) {
         if (names_.table().may_match(above.name())) apply_name_rules(above, host_.resolve(above), &path);
     }
     const Resolved target = host_.resolve(path);
@@ -222,7 +222,7 @@ void SecretFinder::consider_hard_link(const Path& file) {
 
 bool SecretFinder::is_covered(const Path& path) const {
     for (Path above = path; !above.is_root();) {
-        above = above.parent();
+        above.ascend();
         if (secrets_.contains(above)) return true;
     }
     return false;

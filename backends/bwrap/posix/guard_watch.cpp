@@ -64,7 +64,7 @@ void GuardWatch::add_guard(const Path& path) {
     Path inside = path.parent();
     bool known = directories_.contains(inside);
     entry_of(inside).guards.push_back(path);
-    for (; !known; inside = inside.parent()) {
+    for (; !known; inside.ascend()) {
         if (inside.is_root() || !sandbox_.files.host_path(inside.parent())) {
             tops_.insert(inside);
             break;

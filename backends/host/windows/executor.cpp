@@ -22,7 +22,7 @@ std::optional<Path> real_path(const Path& path) {
 // A junction in the workspace could choose any of the host's programs, so each step of the way counts.
 // So does the real directory, from which the program loads its libraries.
 std::optional<Path> trusted_real_path(const Path& program, const ExecutorSearch& search) {
-    for (Path step = program; !step.is_root(); step = step.parent()) {
+    for (Path step = program; !step.is_root(); step.ascend()) {
         if (!search.trusts(step) || !search.trusts(real_path(step).value_or(step))) return std::nullopt;
     }
     return real_path(program);

@@ -12,6 +12,8 @@
 #include "backends/proxy/rejection.h"
 #include "compiler/base/format.h"
 
+#include "compiler/base/posix/name_services.h"
+
 namespace sbxc::proxy {
 namespace {
 
@@ -19,6 +21,7 @@ constexpr std::size_t most_lookups = 64;
 
 // The two families take turns, so that a host on which one is broken soon tries the other.
 std::vector<Address> look_up(const std::string& name) {
+    limit_name_services();
     addrinfo wanted{};
     wanted.ai_socktype = SOCK_STREAM;
     addrinfo* first = nullptr;

@@ -18,6 +18,7 @@
 
 #include "compiler/base/error.h"
 #include "compiler/base/posix/descriptor.h"
+#include "compiler/base/posix/name_services.h"
 #include "compiler/scan/host_view.h"
 
 namespace sbxc {
@@ -105,6 +106,7 @@ public:
         SystemLayout result;
         result.home = path_variable(environment, "HOME", Platform::posix);
         if (!result.home) {
+            limit_name_services();
             if (const passwd* entry = ::getpwuid(user_))
                 result.home = Path::parse(entry->pw_dir, Platform::posix);
         }
