@@ -217,11 +217,13 @@ bool GuardWatch::put_back(const Path& guard) {
     if (spare == spares_.end() && (pinned || (rule.hides() && !sandbox_.files.paths_below(guard).empty())))
         return false;
     const auto mount_inside = [&] {
+        if (!interior_->enter()) return false;
         return spare == spares_.end() ? mount_over(guard, rule.exposure)
                                       : mount_over(guard, Exposure::read, spare->second);
     };
     // The host may be in the middle of replacing it again.
-    for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries) interior_->succeeds_inside(mount_inside);
+    for (int tries = 0; tries < 5 && has_fallen_off(guard); ++tries)
+        interior_->succeeds_as_owner(mount_inside);
     return !has_fallen_off(guard);
 }
 

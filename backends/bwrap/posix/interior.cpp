@@ -12,7 +12,8 @@ namespace sbxc::bwrap {
 
 Interior::Interior(pid_t process)
     : process_(process),
-      mount_namespace_(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC)) {}
+      mount_namespace_(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC)),
+      host_proc_(::open("/proc", O_PATH | O_CLOEXEC)) {}
 
 bool Interior::open_root() {
     if (root_) return true;
@@ -27,11 +28,8 @@ bool Interior::succeeds_as_owner(const std::function<bool()>& work) const {
     });
 }
 
-bool Interior::succeeds_inside(const std::function<bool()>& work) const {
-    return succeeds_as_owner([&] {
-        const Descriptor proc(::open("/proc", O_PATH | O_CLOEXEC));
-        return ::setns(mount_namespace_.get(), CLONE_NEWNS) == 0 && ::fchdir(proc.get()) == 0 && work();
-    });
+bool Interior::enter() const {
+    return ::setns(mount_namespace_.get(), CLONE_NEWNS) == 0 && ::fchdir(host_proc_.get()) == 0;
 }
 
 }  // namespace sbxc::bwrap

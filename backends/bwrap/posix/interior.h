@@ -22,15 +22,16 @@ public:
     bool open_root();
     [[nodiscard]] const Descriptor& root() const { return root_; }
 
-    // Whether `work` returned true in a child that has the sandbox's root, and the right to mount there.
-    // Its working directory is the host's /proc.
-    bool succeeds_inside(const std::function<bool()>& work) const;
-    // The same with the host's root, where it overrides the modes of the user's own files.
+    // Whether `work` returned true in a child that has the right to mount in the sandbox, and overrides the
+    // modes of the user's own files.
     bool succeeds_as_owner(const std::function<bool()>& work) const;
+    // For that child. Its root becomes the sandbox's, and its working directory the host's /proc.
+    [[nodiscard]] bool enter() const;
 
 private:
     pid_t process_;
     Descriptor mount_namespace_;
+    Descriptor host_proc_;
     Descriptor root_;
 };
 

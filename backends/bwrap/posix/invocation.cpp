@@ -62,7 +62,7 @@ void Invocation::add_generated(const FileView& files, const Path& path, const Ge
     if (above != nullptr && above->second.shows_host()) write("--file", spare_for(path));
 }
 
-void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& late) {
+void Invocation::add_files(const Sandbox& sandbox, const LateMounts& late) {
     const auto& supplement = sandbox.supplement;
     const auto add_tmpfs = [&](const Path& path) {
         if (supplement.limits.temp_size) add({"--size", std::to_string(*supplement.limits.temp_size)});
@@ -70,6 +70,7 @@ void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& late) {
     };
     FileView mounted;
     for (const auto& [path, rule] : sandbox.files.rules()) {
+        if (late.needs_directory(path)) add({"--perms", "0700", "--dir", path.text()});
         if (late.contains(path) || supplement.generated.contains(path)) continue;
         mounted.set(path, rule);
         if (rule.shows_host()) {
@@ -87,6 +88,7 @@ void Invocation::add_files(const Sandbox& sandbox, const std::set<Path>& late) {
     }
     for (const auto& [path, file] : supplement.generated) add_generated(sandbox.files, path, file);
     sealing_ = sealing_options(mounted);
+    if (late.seals_root()) std::erase(sealing_, Option{"--remount-ro", "/"});
     // Otherwise files in /dev itself would get round the limit.
     if (supplement.limits.temp_size && mounted.rules().contains(Path::posix("/dev")))
         sealing_.push_back(Option{"--remount-ro", "/dev"});

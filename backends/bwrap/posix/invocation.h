@@ -1,8 +1,7 @@
 #pragma once
 
-#include <set>
-
 #include "backends/bwrap/options.h"
+#include "backends/bwrap/posix/late_mounts.h"
 #include "backends/bwrap/posix/program.h"
 #include "backends/host/posix/keeper.h"
 
@@ -19,8 +18,8 @@ public:
     std::string pass(Descriptor descriptor);
 
     void add_environment(const std::map<std::string, std::string>& variables);
-    // Without the `late` guards, which sbxc makes itself.
-    void add_files(const Sandbox& sandbox, const std::set<Path>& late);
+    // Without the `late` ones.
+    void add_files(const Sandbox& sandbox, const LateMounts& late);
     // Returns the words to put before the command, which make the private terminal its controlling one.
     std::vector<std::string> add_terminal_helper();
 

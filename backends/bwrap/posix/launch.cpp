@@ -8,7 +8,7 @@
 #include "backends/bwrap/posix/cgroup.h"
 #include "backends/bwrap/posix/diagnosis.h"
 #include "backends/bwrap/posix/guard_watch.h"
-#include "backends/bwrap/posix/late_guards.h"
+#include "backends/bwrap/posix/late_mounts.h"
 #include "backends/bwrap/posix/mount_points.h"
 #include "backends/bwrap/posix/progress.h"
 #include "backends/host/files.h"
@@ -65,7 +65,7 @@ public:
         settle_limits();
         prepare_mount_points(sandbox_);
         check_working_directory(sandbox_);
-        late_guards_ = choose_late_guards(sandbox_);
+        late_ = LateMounts(sandbox_);
         supervised_.emplace();
         start();
         const Outcome outcome = supervised_->wait(sandbox_.supplement.limits.timeout,
@@ -103,7 +103,7 @@ private:
         for (const auto& option : isolation_options(sandbox_)) invocation.add(option);
         invocation.add_environment(sandbox_.environment);
         invocation.add_environment(request_.variables);
-        invocation.add_files(sandbox_, late_guards_);
+        invocation.add_files(sandbox_, late_);
         progress_.emplace(invocation, sandbox_.supplement.syscall_filter);
         auto command =
             supervised_->has_terminal() ? invocation.add_terminal_helper() : std::vector<std::string>();
@@ -119,7 +119,10 @@ private:
         supervised_->start(child);
         watch_.emplace(sandbox_, invocation.spares(),
                        [this](bool halt) { supervised_->send(halt ? SIGSTOP : SIGCONT); });
-        supervised_->watch(progress_->reports(), POLLIN, [this] { on_report(); });
+        supervised_->watch(progress_->milestone(), POLLOUT, [this] { on_built(); });
+        // The proxy can start while bwrap is at work.
+        if (Proxy::is_needed(sandbox_.network))
+            supervised_->watch(progress_->reports(), POLLIN, [this] { find_sandbox(); });
     }
 
     void prepare_child() const {
@@ -133,39 +136,40 @@ private:
         }
     }
 
-    void on_report() {
+    void find_sandbox() {
         const bool more = progress_->read_reports();
         const auto process = progress_->sandbox_process();
         if (!more || process) supervised_->forget(progress_->reports());
-        if (!more || !process) return;
+        if (!more || !process || interior_) return;
         watch_->attach(interior_.emplace(*process));
         if (Proxy::is_needed(sandbox_.network)) start_proxy();
-        if (late_guards_.empty() && !watch_->has_pins()) progress_->release_command();
-        supervised_->watch(progress_->milestone(), POLLOUT, [this] { on_built(); });
     }
 
     void on_built() {
         if (!progress_->is_built()) return;
         supervised_->forget(progress_->milestone());
-        if (!progress_->is_released()) {
-            if (!late_guards_.empty() && !mount_late_guards(*interior_, sandbox_.files, late_guards_)) {
-                start_with_all_guards();
-                return;
-            }
-            watch_->secure_pins();
-            progress_->release_command();
+        find_sandbox();
+        if (!interior_) {
+            throw Error(errors::launch_failed, "bwrap did not name the sandbox's first process",
+                        "reinstall bubblewrap, or name another bwrap with --executor");
         }
+        if (!late_.empty() && !late_.make(*interior_, sandbox_.files)) {
+            leave_all_to_bwrap();
+            return;
+        }
+        watch_->secure_pins();
+        progress_->release_command();
         stop_if_lost(watch_->begin());
         for (const int descriptor : watch_->descriptors())
             supervised_->watch(descriptor, POLLIN, [this] { stop_if_lost(watch_->look()); });
     }
 
-    void start_with_all_guards() {
+    void leave_all_to_bwrap() {
         if (!supervised_->withdraw()) return;
         proxy_.reset();
         watch_.reset();
         interior_.reset();
-        late_guards_.clear();
+        late_ = {};
         prepare_mount_points(sandbox_);
         start();
     }
@@ -213,7 +217,7 @@ private:
     Sandbox sandbox_;
     Program program_;
     std::optional<Cgroup> cgroup_;
-    std::set<Path> late_guards_;
+    LateMounts late_;
     std::optional<Progress> progress_;
     std::optional<Interior> interior_;
     std::optional<GuardWatch> watch_;

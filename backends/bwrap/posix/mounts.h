@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "compiler/base/posix/descriptor.h"
 #include "compiler/sandbox/file_view.h"
 
 // Mounts that sbxc makes itself, in a short-lived child that has entered the sandbox.
@@ -11,7 +12,14 @@ namespace sbxc::bwrap {
 // The working directory must be a /proc that knows this process.
 [[nodiscard]] bool mount_over(const Path& path, Exposure exposure, const std::optional<Path>& source = {});
 
-// Whether this kernel can make a tree read-only together with the mounts in it (Linux 5.12).
+// Whether this kernel can make a tree read-only together with the mounts in it (Linux 5.12). All that follows
+// needs that.
 bool can_seal_trees();
+
+// The tree at `source`, with the mounts in it, mounted nowhere yet. No link is followed.
+Descriptor copy_tree(const Path& source, Exposure exposure);
+[[nodiscard]] bool attach_tree(const Descriptor& tree, const Path& path);
+// Makes "/" read-only, but not the mounts in it.
+[[nodiscard]] bool seal_root();
 
 }  // namespace sbxc::bwrap
