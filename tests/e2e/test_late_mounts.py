@@ -1,21 +1,22 @@
-"""sbxc mounts most guards itself, after bwrap's mounts. That may change nothing but the time."""
+"""sbxc makes most mounts itself, after bwrap's. That may change nothing but the time."""
 
 import os
 import resource
+import shlex
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from world import FAKE_SECRET, eventually
+from world import FAKE_SECRET, SBXC, eventually
 
 LOOK = """exec 2>&1
 find . -path ./.git/objects -prune -o -printf '%p %y %m %U\\n' | sort | while read -r name rest; do
     echo "$name $rest $(test -r "$name" && echo r) $(test -w "$name" && echo w) $(stat -c %m "$name")"
 done
 sed 's/ [a-z_]*:[0-9]*//g' /proc/self/mountinfo | cut -d' ' -f5,6,8 | sort
-cat d7/.env; mv d2 d2x; rm d3/.env; touch d1/.aws/new; id -u; grep CapEff /proc/self/status; ulimit -n"""
+cat ~/.env d7/.env; mv d2 d2x; rm d3/.env; touch d1/.aws/new; id -u; grep CapEff /proc/self/status; ulimit -n"""
 
 
 def spy_on_bwrap(box):
@@ -41,16 +42,25 @@ def few_descriptors():
 
 
 @pytest.mark.parametrize("user", ["own", "ordinary"])
-@pytest.mark.parametrize("permitted", [True, False])
-def test_the_sandbox_is_that_of_the_plain_argv(box, user, permitted):
+@pytest.mark.parametrize("permitted, more", [
+    (False, []),
+    (True, []),
+    (True, ["--home", "../lasting", "--temp", "../temp"]),
+    (True, ["--profile", "readonly"]),
+    (True, ["--read", "~/sdk/one.h", "--write", "~/sdk/out", "--read", "~/sdk/out/deep"]),
+])
+def test_the_sandbox_is_that_of_the_plain_argv(box, user, permitted, more):
     for number in range(30):
         box.write(f"d{number}/.env", f"KEY={FAKE_SECRET}\n")
     box.write("d1/.aws/credentials", f"aws_secret_access_key = {FAKE_SECRET}\n")
     box.write("d2/.vscode/tasks.json", "{}\n")
     box.write("docs/.env", f"KEY={FAKE_SECRET}\n")
     box.write("vendor/out/.env", f"KEY={FAKE_SECRET}\n")
+    for name in ("../lasting/.env", "../temp/a", box.home / "sdk/one.h", box.home / "sdk/out/deep/.env"):
+        box.write(name, f"KEY={FAKE_SECRET}\n")
     box.write("look.sh", LOOK)
-    flags = ["--git", "full", "--protect", "docs", "--read", "vendor", "--write", "vendor/out", "-c", "sh look.sh"]
+    flags = ["--git", "full", "--protect", "docs", "--read", "vendor", "--write", "vendor/out", *more,
+             "-c", "sh look.sh"]
     spy, counts = spy_on_bwrap(box)
     options = {"preexec_fn": few_descriptors, **(box.as_ordinary_user() if user == "ordinary" else {})}
     argv = box.compile(*flags, **options)["launch"]["argv"]
@@ -60,6 +70,24 @@ def test_the_sandbox_is_that_of_the_plain_argv(box, user, permitted):
     options.pop("executable", None)
     assert seen == subprocess.run(argv, capture_output=True, text=True, **options).stdout
     assert "d7/.env: Permission denied" in seen and FAKE_SECRET not in seen
+
+
+def test_the_hosts_mounts_in_a_grant_keep_their_flags_and_none_spreads_to_the_host(box):
+    for directory in ("tight", "docs/loose", "../sdk/loose"):
+        (box.project / directory).mkdir(parents=True)
+    box.write("look.sh", LOOK + "\ntouch tight/a docs/loose/a ../sdk/loose/a")
+    flags = ["--protect", "docs", "--read", "../sdk", "-c", "sh look.sh"]
+    box.prefix = ["unshare", "--mount"] + ["--map-root-user"] * (os.geteuid() != 0)
+    seen, plain, before, after = box.host(f"""
+        mount --make-rshared /
+        mount -t tmpfs -o ro,noexec none tight; mount -t tmpfs none docs/loose; mount -t tmpfs none ../sdk/loose
+        echo KEY={FAKE_SECRET} | tee .env docs/loose/.env >/dev/null
+        before=$(cat /proc/self/mountinfo)
+        {SBXC} run -q {shlex.join(flags)} || true; echo ==
+        eval "$({SBXC} compile {shlex.join(flags)} | jq -r '.launch.argv | @sh')" || true; echo ==
+        echo "$before"; echo ==; cat /proc/self/mountinfo""").split("==\n")
+    assert seen == plain and before == after
+    assert seen.count("a': Read-only") == 3 and "/tight ro,nosuid,nodev,noexec" in seen and "loose/.env ro," in seen
 
 
 def test_a_second_start_keeps_the_pinned_copy_and_runs_the_command_once(box):

@@ -56,7 +56,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 std::optional<std::string> read_all(int descriptor, std::size_t most) {
     std::string bytes;
-    std::array<char, 16 * limits::kibibyte> buffer{};
+    std::array<char, 16 * limits::kibibyte> buffer;  // unfilled, since most reads touch one page of it
     while (bytes.size() <= most) {
         const auto count = ::read(descriptor, buffer.data(), buffer.size());
         if (count == 0) break;
