@@ -123,6 +123,11 @@ def speaks_first(connection, *_):
     sink(connection)
 
 
+def mute(connection, *_):
+    """Neither answers nor closes."""
+    threading.Event().wait()
+
+
 def flood(connection, *_):
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65536)
     while True:
@@ -175,6 +180,8 @@ def http_upstream(connection, *_):
         head += read_exactly(connection, 1)[0].to_bytes(1, "big")
     method, target = head.decode().split()[:2]
     log(f"upstream {method} {target}")
+    if target.endswith(":81"):
+        return
     wanted = b"Proxy-Authorization: Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()) + b"\r\n"
     if wanted not in head:
         connection.sendall(b"HTTP/1.1 407 No\r\n\r\n" + head)
@@ -234,7 +241,7 @@ def main(directory, side):
     os.chdir(directory)
     services = {80: Web, 8080: Web, 7000: echo, 7001: speaks_first, 7003: sink}
     if side == "remote":
-        services |= {443: secure_web, 7002: flood, 9418: git_daemon, 22: ssh, 3128: http_upstream,
+        services |= {443: secure_web, 7002: flood, 7004: mute, 9418: git_daemon, 22: ssh, 3128: http_upstream,
                      1080: socks_upstream}
         listener = socket.socket(type=socket.SOCK_DGRAM)
         listener.bind(("11.0.0.2", 53))

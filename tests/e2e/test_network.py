@@ -192,6 +192,18 @@ def test_the_hosts_proxy_is_used_within_the_rules(net, lab, scheme, port, seen):
     assert lab.log("upstream") == seen
 
 
+def test_a_websocket_passes_the_hosts_proxy_in_a_tunnel(net, lab):
+    with_upstream(net, "http", 3128)
+    said = net.inside(f"{CURL} -i -m 1 -H 'Connection: Upgrade' -H 'Upgrade: websocket' http://good.test/socket", *GOOD)
+    assert " 101 " in said and lab.log("upstream") == ["CONNECT good.test:80"]
+
+
+def test_a_proxy_that_hangs_up_is_named_as_the_cause(net, lab):
+    with_upstream(net, "http", 3128)
+    said = net.inside(f"{CURL} -v https://good.test:81/", "--allow-host", "good.test:81")
+    assert "502 sbxc: cannot reach good.test:81: the host's proxy closed" in said
+
+
 def test_the_credentials_of_the_hosts_proxy_stay_outside(net, lab):
     with_upstream(net, "http", 3128, "FAKEwrong")
     flags = (*GOOD, "--env", "http_proxy", "--policy", net.write("p.yaml", "environment: {inherit: filtered}"))

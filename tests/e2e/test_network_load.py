@@ -13,7 +13,7 @@ INTERNET = ("--network", "internet")
 MEMORY_BOUND = 32_000_000
 
 CLIENT = r"""
-import os, resource, socket, sys, threading
+import os, resource, socket, sys, threading, time
 resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
 
 def send(data):
@@ -85,6 +85,27 @@ held += [ask(80, f"slow{number}.test") for number in range(20)]
 held += [send(b"") for _ in range(2200)]
 check_echo(tunnel(7000), b"still served")
 """) < MEMORY_BOUND
+
+
+def test_large_requests_that_wait_for_a_name_do_not_pile_up(net):
+    assert run_client(net, r"""
+for _ in range(700):
+    try:
+        send(b"GET http://slow.test/ HTTP/1.1\r\nX: " + b"x" * 64_000 + b"\r\n\r\n").close()
+    except ConnectionError:
+        pass
+    time.sleep(0.001)
+check_echo(tunnel(7000), b"still served")
+""") < MEMORY_BOUND
+
+
+def test_tunnels_that_their_clients_have_left_make_room(net):
+    net.prefix = [*net.prefix, "prlimit", "--nofile=256"]
+    run_client(net, """
+for _ in range(120):
+    tunnel(7004).close()
+check_echo(tunnel(7000), b"still served")
+""")
 
 
 def test_readers_that_stall_neither_block_nor_grow(net):

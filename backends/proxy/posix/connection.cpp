@@ -18,8 +18,11 @@ constexpr std::size_t all_head_bytes = std::size_t{4} * 1024 * 1024;
 }  // namespace
 
 bool Commons::drop_stalled() const {
-    const auto oldest = std::ranges::find(connections, Connection::Stage::asking, &Connection::stage);
-    if (oldest == connections.end() || Clock::now() - (*oldest)->opened < stalled_after) return false;
+    const auto oldest = std::ranges::find_if(connections, [now = Clock::now()](const Connection* each) {
+        const auto since = each->stage == Connection::Stage::asking ? each->opened : each->silent_since;
+        return since && now - *since >= stalled_after;
+    });
+    if (oldest == connections.end()) return false;
     (*oldest)->abort();
     return true;
 }
@@ -81,14 +84,17 @@ Task<> Connection::discard_to_end(Socket& socket) const {
     }
 }
 
-// When large heads pile up, the largest goes.
+// When large heads pile up, the largest unfinished one goes. One that waits for a name would free nothing.
 void Connection::hold_head_bytes(std::size_t count) {
     head_bytes_ += count;
     if (head_bytes_ <= usual_head_bytes) return;
     std::size_t total = 0;
     for (const Connection* each : commons.connections) total += each->head_bytes_;
     if (total <= all_head_bytes) return;
-    Connection* largest = *std::ranges::max_element(commons.connections, {}, &Connection::head_bytes_);
+    Connection* largest = this;
+    for (Connection* each : commons.connections) {
+        if (each->stage == Stage::asking && each->head_bytes_ > largest->head_bytes_) largest = each;
+    }
     largest->abort();
     if (largest == this) fail_at_end_of_stream();
 }
@@ -107,6 +113,7 @@ void Connection::keep_open() {
 
 void Connection::abort() {
     stage = Stage::sent;
+    silent_since.reset();
     release_heads();
     for (Socket* socket : {&inside, &outside}) {
         const linger at_once{1, 0};

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,8 @@ struct Commons {
     std::vector<char> buffer;            // one task's at a time, until it next waits
     std::vector<host::Pipe> idle_pipes;
 
-    // Drops the oldest connection that is slow to say what it wants. False if there is none.
+    // Drops the oldest connection that is slow to say what it wants, or that its client seems to have left.
+    // False if there is none.
     [[nodiscard]] bool drop_stalled() const;
     // Whether the sandbox has sent something that has yet to be passed on.
     [[nodiscard]] bool has_output_pending() const;
@@ -54,6 +56,8 @@ public:
     Socket outside;
     Stage stage = Stage::asking;
     Clock::time_point opened = Clock::now();
+    // Since the end in the sandbox has finished sending, and nothing has come for it.
+    std::optional<Clock::time_point> silent_since;
 
 private:
     void hold_head_bytes(std::size_t count);

@@ -80,7 +80,7 @@ std::vector<Address> Dialer::permitted(const Destination& destination,
 
 Task<const Upstream*> Dialer::dial(Connection& connection, const Destination& destination, Purpose purpose) {
     require_listed(destination);
-    const Upstream* upstream = upstreams_.choose(destination, purpose == Purpose::plain_http);
+    const Upstream* upstream = upstreams_.choose(destination, purpose != Purpose::tunnel);
     // Behind a proxy, the host may have no name service for the outside.
     const Clock::duration patience = upstream != nullptr ? short_patience : full_patience;
     const std::vector<Address> found = co_await resolver_.resolve(destination.host, patience);
@@ -99,7 +99,12 @@ Task<const Upstream*> Dialer::dial(Connection& connection, const Destination& de
     const bool speaks_http = upstream->protocol == Upstream::Protocol::http;
     if (speaks_http && purpose == Purpose::plain_http) co_return upstream;
     connection.abort_after(2 * full_patience);
-    co_await (speaks_http ? ask_for_http_tunnel : ask_for_socks_tunnel)(connection, destination, *upstream);
+    try {
+        co_await (speaks_http ? ask_for_http_tunnel : ask_for_socks_tunnel)(connection, destination,
+                                                                            *upstream);
+    } catch (const std::system_error&) {
+        cannot_reach(destination, "the host's proxy closed without an answer");
+    }
     connection.keep_open();
     co_return nullptr;
 }

@@ -10,7 +10,8 @@ namespace sbxc::proxy {
 // The only way from a request to the outside. What is refused or cannot be reached throws a Rejection.
 class Dialer {
 public:
-    enum class Purpose { tunnel, plain_http };
+    // A WebSocket passes an upstream proxy in a tunnel, or its frames could be requests to that proxy.
+    enum class Purpose { tunnel, plain_http, websocket };
 
     Dialer(const LaunchRequest& request, const Executor& executor);
 

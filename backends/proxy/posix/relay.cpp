@@ -99,7 +99,11 @@ Task<> relay(std::shared_ptr<Connection> connection, Direction direction) {
     Socket& to = is_outward ? connection->outside : connection->inside;
     try {
         Step step = Step::moved;
-        while (step == Step::moved) step = co_await move_some(*connection, from, to);
+        while (step == Step::moved) {
+            step = co_await move_some(*connection, from, to);
+            if (connection->silent_since || (is_outward && step == Step::ended))
+                connection->silent_since = Clock::now();
+        }
         end_output(to);
         if (step == Step::receiver_gone) connection->abort_after(time_for_last_words);
         if (is_outward) connection->stage = Connection::Stage::sent;

@@ -11,7 +11,6 @@
 #include "backends/proxy/access.h"
 #include "backends/proxy/rejection.h"
 #include "compiler/base/format.h"
-
 #include "compiler/base/posix/name_services.h"
 
 namespace sbxc::proxy {

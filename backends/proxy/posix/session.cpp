@@ -58,6 +58,7 @@ Task<> forward_body(std::shared_ptr<Connection> connection, std::shared_ptr<Http
         connection->stage = Connection::Stage::sent;
         co_await connection->discard_to_end(connection->inside);
         end_output(connection->outside);
+        connection->silent_since = Clock::now();
     } catch (const std::runtime_error&) {
         connection->abort();
     }
@@ -98,13 +99,13 @@ Task<> serve_http(Connection& connection, Dialer& dialer) {
         co_return join_ends(connection);
     }
 
-    const Upstream* upstream =
-        co_await dialer.dial(connection, request.destination, Dialer::Purpose::plain_http);
+    const bool may_switch = request.kind == HttpRequest::Kind::websocket;
+    const auto purpose = may_switch ? Dialer::Purpose::websocket : Dialer::Purpose::plain_http;
+    const Upstream* upstream = co_await dialer.dial(connection, request.destination, purpose);
     co_await write(connection.outside, forwarded_request(*head, request, upstream));
     head.reset();
     connection.release_heads();
     const Executor executor = connection.inside.get_executor();
-    const bool may_switch = request.kind == HttpRequest::Kind::websocket;
     if (!may_switch) spawn(executor, forward_body(connection.shared_from_this(), reader));
     const int status = co_await forward_response_heads(connection, upstream);
     if (may_switch && status == 101) co_return join_ends(connection);
