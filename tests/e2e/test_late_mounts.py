@@ -1,6 +1,7 @@
 """sbxc makes most mounts itself, after bwrap's. That may change nothing but the time."""
 
 import os
+import random
 import resource
 import shlex
 import signal
@@ -70,6 +71,40 @@ def test_the_sandbox_is_that_of_the_plain_argv(box, user, permitted, more):
     options.pop("executable", None)
     assert seen == subprocess.run(argv, capture_output=True, text=True, **options).stdout
     assert "d7/.env: Permission denied" in seen and FAKE_SECRET not in seen
+
+
+def assert_one_start_gives_the_plain_sandbox(box, *flags):
+    spy, counts = spy_on_bwrap(box)
+    flags = [*flags, "--yes", "-c", "sh look.sh"]
+    argv = box.compile(*flags)["launch"]["argv"]
+    before = sorted(box.root.glob("top/**/*"))
+    seen = box.sbxc("run", *spy, *flags, status=None).stdout
+    assert len(counts()) == 1 and sorted(box.root.glob("top/**/*")) == before
+    assert "CapEff" in seen and seen == subprocess.run(argv, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_nesting_of_rules_gives_the_plain_sandbox(box, seed):
+    chance = random.Random(seed)
+    places = [box.root / "top" / name for name in ("", "a", "a/b", "a/b/c", "a-b", "d", "d/e")]
+    for place in places:
+        box.write(place / chance.choice([".env", "notes", ".vscode/tasks.json"]), "KEY=1\n")
+    box.write("look.sh", LOOK.replace("find .", f"find {box.root}/top"))
+    flags = [chance.choice(["--read", "--write"]), places[0]]
+    for place in chance.sample(places[1:], 4):
+        flags += [chance.choice(["--read", "--write", "--protect"]), place]
+    leaves = [place for place in (places[3], places[4], places[6]) if place not in flags]
+    assert_one_start_gives_the_plain_sandbox(box, *flags, *[f"--deny={leaf}" for leaf in leaves[:1]])
+
+
+@pytest.mark.parametrize("grant", ["--read", "--write"])
+def test_a_home_inside_a_hidden_directory_leaves_no_trace_there(box, grant):
+    top = box.root / "top"
+    box.write(top / "hidden/notes", "")
+    box.write("look.sh", LOOK)
+    box.env["HOME"] = str(top / "hidden/gone")
+    box.env.update({f"XDG_{kind}_HOME": str(box.root / kind) for kind in ("CONFIG", "STATE", "CACHE")})
+    assert_one_start_gives_the_plain_sandbox(box, grant, top, "--deny", top / "hidden", "--home", box.root / "lasting")
 
 
 def test_the_hosts_mounts_in_a_grant_keep_their_flags_and_none_spreads_to_the_host(box):

@@ -39,8 +39,7 @@ std::optional<LateMounts::Way> LateMounts::way_for(const FileView& files, const 
     if (!binds || !copies_trees || path.is_root()) return std::nullopt;
     const auto* above = files.governing_above(path);
     if (above != nullptr && above->second.shows_host()) return Way::copy;
-    const bool in_own_directory = above == nullptr || above->second.exposure == Exposure::scratch ||
-                                  above->second.exposure == Exposure::hidden_directory;
+    const bool in_own_directory = above == nullptr || above->second.exposure == Exposure::scratch;
     return in_own_directory && host::mounts_a_directory(path, rule) ? std::optional(Way::copy_to_empty)
                                                                     : std::nullopt;
 }

@@ -19,7 +19,8 @@ public:
 
     [[nodiscard]] bool has_terminal() const { return terminal_ != nullptr; }
     void start(const Child& child);
-    // Kills the child, so that start() can be called again, and forgets all that is watched.
+    // Kills the child, so that start() can be called again, and forgets all that is watched. Until then
+    // nobody would clean up after a killed sbxc.
     // False, and nothing is done, if the child has been killed for good already.
     [[nodiscard]] bool withdraw();
 
