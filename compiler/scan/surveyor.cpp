@@ -174,12 +174,12 @@ void Surveyor::find_secrets(HostView& host, const Sightings& sightings, SecretFi
 }
 
 void Surveyor::find_protected(HostView& host, const Sightings& sightings, Repositories& repositories,
-                              Survey& survey) {
+                              Survey& survey, Reach reach) {
     ProtectedFinder finder(host, protected_names_, repositories, order_->rules.trees, order_->home);
     for (const auto& sighting : sightings.entries) finder.consider(sighting.path);
     for (const auto& tree : order_->rules.trees) finder.consider_with_ancestors(tree);
     finder.consider_git(sightings);
-    finder.consider_system_git_config();
+    if (reach == Reach::with_system) finder.consider_system_git_config();
     for (const auto& path : order_->rules.protect) finder.protect_by_policy(path);
     finder.finish(survey);
 }
@@ -199,7 +199,7 @@ Survey Surveyor::survey(HostView& host, SurveyOrder order) {
     last_ = {};
     last_.secrets = secrets.finish(repositories, order_->rules.trees);
     last_.repositories = repositories.all();
-    find_protected(host, sightings, repositories, last_);
+    find_protected(host, sightings, repositories, last_, Reach::with_system);
 
     git_directories_ = std::move(sightings.git_directories);
     remember_indexed(host, repositories);
@@ -237,7 +237,7 @@ Aftermath Surveyor::aftermath(HostView& host) {
 
     Repositories repositories(host, order_->rules.trees, order_->home, sightings);
     Survey now{.secrets = last_.secrets};
-    find_protected(host, sightings, repositories, now);
+    find_protected(host, sightings, repositories, now, Reach::trees);
     for (auto& [path, entry] : now.protected_paths) {
         if (!last_.protected_paths.contains(path)) result.created.emplace(path, std::move(entry));
     }

@@ -45,6 +45,8 @@ private:
         std::optional<ListingCache> cache;
     };
 
+    enum class Reach { trees, with_system };
+
     static Patterns read_patterns(HostView& host, const std::set<std::string>& patterns);
     [[nodiscard]] Course plot_course(HostView& host) const;
     Sightings walk_trees();
@@ -52,7 +54,7 @@ private:
     void find_denied_in_trusted(SecretFinder& finder);
     void hide_own_directories(HostView& host, SecretFinder& finder) const;
     void find_protected(HostView& host, const Sightings& sightings, Repositories& repositories,
-                        Survey& survey);
+                        Survey& survey, Reach reach);
 
     void remember_indexed(HostView& host, Repositories& repositories);
 

@@ -21,8 +21,18 @@ bool lists(std::string_view usage, std::string_view option) {
     return ::memmem(usage.data(), usage.size(), entry.data(), entry.size()) != nullptr;
 }
 
+Program described_by(const Path& path, std::string_view usage) {
+    for (const char* option : {"--json-status-fd", "--clearenv", "--perms"}) {
+        if (lists(usage, option)) continue;
+        throw Error(errors::executor_missing,
+                    formatted("{} is too old, or is not bwrap: it lacks {}", path.text(), option),
+                    std::string(how_to_install));
+    }
+    return {path, lists(usage, "--ro-bind-fd"), lists(usage, "--size")};
+}
+
 // The text of --help stands in the file, and reading it there saves starting bwrap twice.
-std::optional<std::string> usage_in_file(const Path& path) {
+std::optional<Program> described_in_file(const Path& path) {
     constexpr std::size_t usage_bytes = 16384;
     constexpr std::string_view opening = "usage: %s [OPTIONS...]";
     const Descriptor file(::open(path.text().c_str(), O_RDONLY | O_CLOEXEC));
@@ -35,26 +45,15 @@ std::optional<std::string> usage_in_file(const Path& path) {
     const auto* found = static_cast<const char*>(::memmem(mapped, size, opening.data(), opening.size()));
     if (found == nullptr || !bytes.starts_with("\177ELF")) return std::nullopt;
     const auto usage = bytes.substr(static_cast<std::size_t>(found - bytes.data()), usage_bytes);
-    return lists(usage, "--unshare-pid") ? std::optional<std::string>(usage) : std::nullopt;
-}
-
-std::string usage_of(const Path& path) {
-    if (auto usage = usage_in_file(path)) return std::move(*usage);
-    return host::capture({path, {"bwrap", "--help"}}).output;
+    return lists(usage, "--unshare-pid") ? std::optional(described_by(path, usage)) : std::nullopt;
 }
 
 }  // namespace
 
 Program find_program(const host::ExecutorSearch& search) {
     const Path path = host::find_executor("bwrap", search, how_to_install);
-    const std::string usage = usage_of(path);
-    for (const char* option : {"--json-status-fd", "--clearenv", "--perms"}) {
-        if (lists(usage, option)) continue;
-        throw Error(errors::executor_missing,
-                    formatted("{} is too old, or is not bwrap: it lacks {}", path.text(), option),
-                    std::string(how_to_install));
-    }
-    return {path, lists(usage, "--ro-bind-fd"), lists(usage, "--size")};
+    if (auto program = described_in_file(path)) return std::move(*program);
+    return described_by(path, host::capture({path, {"bwrap", "--help"}}).output);
 }
 
 }  // namespace sbxc::bwrap

@@ -31,6 +31,10 @@ public:
         if (!context_) throw std::runtime_error("libseccomp cannot start");
         // The numbers of another ABI, such as i386 or x32, would pass every rule.
         check(seccomp_attr_set(context_.get(), SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)));
+#if SCMP_VER_MAJOR > 2 || SCMP_VER_MINOR >= 5
+        // The kernel tries the filter on every call's number as it loads it. A search tree does that fastest.
+        check(seccomp_attr_set(context_.get(), SCMP_FLTATR_CTL_OPTIMIZE, 2));
+#endif
     }
 
     void refuse(const char* call, unsigned error, std::optional<scmp_arg_cmp> condition = {}) {
