@@ -46,8 +46,7 @@ std::optional<Cgroup> Cgroup::create(const Limits& limits) {
     const auto own = own_cgroup();
     if (!own) return std::nullopt;
     // Moving a process takes write access to the cgroup that holds both its old and its new one.
-    for (Path parent = *own; ::access((parent / "cgroup.procs").text().c_str(), W_OK) == 0;
-         parent.ascend()) {
+    for (Path parent = *own; ::access((parent / "cgroup.procs").text().c_str(), W_OK) == 0; parent.ascend()) {
         const Path directory = parent / ("sbxc-" + host::random_hex(8));
         if (::mkdir(directory.text().c_str(), S_IRWXU) != 0) continue;
         Cgroup made(directory);

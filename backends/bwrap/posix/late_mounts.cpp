@@ -78,7 +78,9 @@ bool LateMounts::make(const Interior& interior, const FileView& files) const {
             if (way == Way::cover) continue;
             if (copies.empty() && ::unshare(CLONE_NEWNS) != 0) return false;
             const FileRule& rule = files.rules().at(path);
-            if (!(copies[path] = copy_tree(rule.source.value_or(path), rule.exposure))) return false;
+            Descriptor copy = copy_tree(rule.source.value_or(path), rule.exposure);
+            if (!copy) return false;
+            copies.emplace(path, std::move(copy));
         }
         const auto make_one = [&](const auto& late) {
             const auto& [path, way] = late;

@@ -72,8 +72,7 @@ void PinAlarm::arm() {
         struct stat status{};
         const bool is_tree = ::lstat(covered_by(pin).text().c_str(), &status) == 0 && S_ISDIR(status.st_mode);
         watch(covered_by(pin), is_tree ? loses_its_name : loses_its_name | IN_ATTRIB);
-        for (Path above = pin.parent(); !above.is_root() && files_.host_path(above.parent());
-             above.ascend())
+        for (Path above = pin.parent(); !above.is_root() && files_.host_path(above.parent()); above.ascend())
             watch(*files_.host_path(above), loses_its_name);
     }
 }

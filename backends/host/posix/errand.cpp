@@ -25,7 +25,7 @@ namespace {
 
 // NOLINTBEGIN(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork): on Linux the child may make any call.
 pid_t start_errand(const std::function<int()>& work) {
-    const pid_t child = ::vfork();
+    const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions,cert-msc*): the parent waits anyway
     if (child == 0) run_errand(work);
     return child;
 }
