@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from netlab import ENVIRONMENT, Lab
+from terminals import Terminal
 from world import World
 
 
@@ -51,3 +52,11 @@ def lab():
 def net(box, lab):
     """A box whose host is the lab's."""
     return lab.admit(box)
+
+
+@pytest.fixture
+def terminal():
+    made = Terminal()
+    yield made
+    os.close(made.slave)
+    os.close(made.master)

@@ -1,8 +1,6 @@
 """A sandboxed process behaves as any other: signals, terminals, and nothing left running."""
 
-import fcntl
 import os
-import pty
 import signal
 import subprocess
 import termios
@@ -32,27 +30,6 @@ def survivors(world):
         except OSError:
             pass
     return found
-
-
-class Terminal:
-    def __init__(self):
-        self.master, self.slave = pty.openpty()
-        self.options = {**dict.fromkeys(("stdin", "stdout", "stderr"), self.slave),
-                        "preexec_fn": lambda: fcntl.ioctl(2, termios.TIOCSCTTY, 0)}
-
-    def expect(self, text):
-        return await_output(self.master, text)
-
-    def type(self, keys):
-        os.write(self.master, keys)
-
-
-@pytest.fixture
-def terminal():
-    made = Terminal()
-    yield made
-    os.close(made.slave)
-    os.close(made.master)
 
 
 @pytest.mark.parametrize("name", ["TERM", "INT", "HUP", "QUIT", "USR1", "USR2", "WINCH"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 
 import jsonschema
@@ -115,6 +116,29 @@ def test_an_unchanged_tree_is_not_listed_again(world):
     assert listed("--no-cache") == 200
     world.write("tree/7/.npmrc", f"_authToken={FAKE_SECRET}\n")
     assert str(world.project / "tree/7/.npmrc") in [secret["path"] for secret in scan(world)["secrets"]]
+
+
+def test_scans_that_write_the_cache_at_once_agree_with_a_fresh_one(world):
+    make_large(world)
+    for round in range(4):
+        for number in range(round, 200, 4):
+            world.write(f"tree/{number}/.env", f"KEY={FAKE_SECRET}\n")
+        time.sleep(0.1)
+        fresh = scan(world, "--no-cache")
+        assert len(fresh["secrets"]) >= 50 * (round + 1)
+        for process in [world.start("scan") for _ in range(6)]:
+            assert json.loads(process.communicate(timeout=60)[0]) == fresh
+    assert len(os.listdir(world.home / ".cache/sbxc")) == 1
+
+
+def test_a_slow_scan_shows_progress_on_a_terminal_alone(world, terminal):
+    make_large(world)
+    world.prefix = ["strace", "-fqq", "-o/dev/null", "-egetdents64", "-einject=getdents64:delay_enter=30ms:when=1..50"]
+    watched = world.start("scan", "--no-cache", stderr=terminal.slave)
+    piped = world.sbxc("scan", "--no-cache")
+    assert piped.stderr == "" and watched.communicate(timeout=60)[0].decode() == piped.stdout
+    wiped = b"\r\033[K\r"
+    assert re.match(rb"sbxc: scanning, \d+ entries so far", terminal.expect(wiped))
 
 
 def test_the_cache_is_out_of_a_sandboxs_reach_even_before_it_exists(box):

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -59,6 +60,8 @@ public:
         return pretty_json(write_scan(scanner.scan(request)));
     }
 
+    [[nodiscard]] bool is_cached() const { return fs::exists(home_ / ".cache/sbxc"); }
+
 private:
     const char* any_name() {
         constexpr std::array names{".env", ".npmrc", "plain", ".envrc", "rows.db"};
@@ -94,6 +97,10 @@ TEST_CASE("a cached scan equals a fresh one, whatever has changed") {
         for (int count = 0; count < 6; ++count) tree.change();
     }
     CHECK(results.size() > 30);
+    if (!tree.is_cached()) {
+        WARN("the cache went untested: set TMPDIR to a file system that is cached, such as tmpfs");
+        CHECK(std::getenv("CI") == nullptr);
+    }
 }
 
 }  // namespace sbxc::test
