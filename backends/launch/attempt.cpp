@@ -1,5 +1,6 @@
 #include "backends/launch/attempt.h"
 
+#include <span>
 #include <utility>
 
 #include "backends/bwrap/bwrap.h"

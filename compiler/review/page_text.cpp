@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/base/format.h"
+#include "compiler/base/names.h"
 #include "compiler/base/text.h"
 #include "compiler/review/page.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <span>
 
 #include "backends/host/posix/io.h"
 
