@@ -92,44 +92,39 @@ Surveyor::Patterns Surveyor::read_patterns(HostView& host, const std::set<std::s
     return result;
 }
 
-Surveyor::Course Surveyor::plot_course(HostView& host) const {
+Surveyor::Walked Surveyor::walk_trees(HostView& host, const PatternSet& deny) {
     const auto& trees = order_->rules.trees;
-    Course course{{}, {&deny_->set, &secret_names_.table(), &protected_names_.table(), &contents_rules_}, {}};
-    // In a granted tree it would be part of what it describes, and perhaps of the workspace.
     const Path cache = host.resolve(user_directories(host.environment(), order_->home).cache).real;
-    if (uses_cache_ && !lies_in(trees, cache)) course.cache.emplace(host.disk(), cache);
+    // In a granted tree it would be part of what it describes, and perhaps of the workspace.
+    walker_.begin(uses_cache_ && !lies_in(trees, cache) ? std::optional(ListingCache(host.disk(), cache))
+                                                        : std::nullopt);
 
+    Walked walked{{}, {&deny, &secret_names_.table(), &protected_names_.table(), &contents_rules_}, {}};
     const std::set<Path> unwalked = unwalked_directories(host);
     for (const auto& tree : trees) {
         const Resolved target = host.resolve(tree);
-        if (target.kind != FileKind::directory || deny_->set.match_at_or_above(target.real, true)) continue;
+        if (target.kind != FileKind::directory || deny.match_at_or_above(target.real, true)) continue;
         const auto reaches = [&](const Path& root) { return comes_to(root, target.real, unwalked); };
-        if (std::ranges::none_of(course.roots, reaches)) course.roots.push_back(target.real);
+        if (std::ranges::none_of(walked.roots, reaches)) walked.roots.push_back(target.real);
     }
     for (const auto& directory : unwalked) {
-        if (lies_in(trees, directory)) course.sieve.skipped.push_back(directory);
+        if (lies_in(trees, directory)) walked.sieve.skipped.push_back(directory);
     }
-    return course;
+    for (const auto& root : walked.roots) walked.sightings.absorb(walker_.walk(root, walked.sieve));
+    return walked;
 }
 
-Sightings Surveyor::walk_trees() {
-    walker_.begin(course_->cache);
-    Sightings sightings;
-    for (const auto& root : course_->roots) sightings.absorb(walker_.walk(root, course_->sieve));
-    return sightings;
-}
-
-void Surveyor::find_denied_in_trusted(SecretFinder& finder) {
+void Surveyor::find_denied_in_trusted(const Patterns& deny, SecretFinder& finder) {
     std::set<Path> roots;
     for (const auto& directory : order_->trusted) {
         finder.consider_denied(directory);
-        for (const auto& base : deny_->bases) {
+        for (const auto& base : deny.bases) {
             if (base.contains(directory)) roots.insert(directory);
             if (directory.contains(base) && !lies_in(order_->rules.trees, base)) roots.insert(base);
         }
     }
     for (const auto& root : roots) {
-        for (const auto& sighting : walker_.walk(root, Sieve{&deny_->set}).entries)
+        for (const auto& sighting : walker_.walk(root, Sieve{&deny.set}).entries)
             finder.consider_denied(sighting.path);
     }
 }
@@ -150,36 +145,35 @@ void Surveyor::hide_own_directories(HostView& host, SecretFinder& finder) const 
     }
 }
 
-void Surveyor::find_secrets(HostView& host, const Sightings& sightings, SecretFinder& finder) {
-    for (const auto& sighting : sightings.entries) finder.consider(sighting);
-    for (const auto& directory : sightings.unlistable) finder.hide_unlistable(directory);
+void Surveyor::find_secrets(HostView& host, const Patterns& deny, Walked& walked, SecretFinder& finder) {
+    for (const auto& sighting : walked.sightings.entries) finder.consider(sighting);
+    for (const auto& directory : walked.sightings.unlistable) finder.hide_unlistable(directory);
     for (const auto& tree : order_->rules.trees) finder.consider_with_ancestors(tree);
     for (const auto& path : order_->examined) finder.consider_with_ancestors(path);
-    for (const auto& [pattern, target] : deny_->paths) {
+    for (const auto& [pattern, target] : deny.paths) {
         if (!pattern.ends_with('/') || target.kind == FileKind::directory)
             finder.force(target, "deny", pattern);
     }
-    find_denied_in_trusted(finder);
+    find_denied_in_trusted(deny, finder);
     finder.consider_host_credentials(order_->home);
     hide_own_directories(host, finder);
 
-    Sieve by_inode = course_->sieve;
-    by_inode.inodes = finder.shared_inodes();
-    if (by_inode.inodes.empty()) return;
-    for (const auto& root : course_->roots) {
-        for (const auto& sighting : walker_.walk(root, by_inode).entries)
+    walked.sieve.inodes = finder.shared_inodes();
+    if (walked.sieve.inodes.empty()) return;
+    for (const auto& root : walked.roots) {
+        for (const auto& sighting : walker_.walk(root, walked.sieve).entries)
             finder.consider_hard_link(sighting.path);
     }
     for (const auto& tree : order_->rules.trees) finder.consider_hard_link(tree);
 }
 
 void Surveyor::find_protected(HostView& host, const Sightings& sightings, Repositories& repositories,
-                              Survey& survey, Reach reach) {
+                              Survey& survey) {
     ProtectedFinder finder(host, protected_names_, repositories, order_->rules.trees, order_->home);
     for (const auto& sighting : sightings.entries) finder.consider(sighting.path);
     for (const auto& tree : order_->rules.trees) finder.consider_with_ancestors(tree);
     finder.consider_git(sightings);
-    if (reach == Reach::with_system) finder.consider_system_git_config();
+    finder.consider_system_git_config();
     for (const auto& path : order_->rules.protect) finder.protect_by_policy(path);
     finder.finish(survey);
 }
@@ -187,21 +181,19 @@ void Surveyor::find_protected(HostView& host, const Sightings& sightings, Reposi
 Survey Surveyor::survey(HostView& host, SurveyOrder order) {
     order_ = std::move(order);
     add_git_directory(host, *order_);
-    course_.reset();
-    deny_.emplace(read_patterns(host, order_->rules.deny));
+    const Patterns deny = read_patterns(host, order_->rules.deny);
     const Patterns reveal = read_patterns(host, order_->rules.reveal);
-    course_.emplace(plot_course(host));
-    Sightings sightings = walk_trees();
-    Repositories repositories(host, order_->rules.trees, order_->home, sightings);
-    SecretFinder secrets(host, secret_names_, deny_->set, reveal.set, order_->workspace);
-    find_secrets(host, sightings, secrets);
+    Walked walked = walk_trees(host, deny.set);
+    Repositories repositories(host, order_->rules.trees, order_->home, walked.sightings);
+    SecretFinder secrets(host, secret_names_, deny.set, reveal.set, order_->workspace);
+    find_secrets(host, deny, walked, secrets);
 
     last_ = {};
     last_.secrets = secrets.finish(repositories, order_->rules.trees);
     last_.repositories = repositories.all();
-    find_protected(host, sightings, repositories, last_, Reach::with_system);
+    find_protected(host, walked.sightings, repositories, last_);
 
-    git_directories_ = std::move(sightings.git_directories);
+    git_directories_ = std::move(walked.sightings.git_directories);
     remember_indexed(host, repositories);
     walker_.end();
     return last_;
@@ -220,11 +212,11 @@ void Surveyor::remember_indexed(HostView& host, Repositories& repositories) {
 
 Aftermath Surveyor::aftermath(HostView& host) {
     Aftermath result;
-    if (!course_) return result;
+    if (!order_) return result;
     // Whatever the command did to stop the walk, the git directories that were known are looked at.
     Sightings sightings{.git_directories = git_directories_};
     try {
-        sightings.absorb(walk_trees());
+        sightings.absorb(walk_trees(host, read_patterns(host, order_->rules.deny).set).sightings);
     } catch (const Error& error) {
         result.unseen.insert("what the command created was not reviewed: " + error.message());
     }
@@ -237,7 +229,7 @@ Aftermath Surveyor::aftermath(HostView& host) {
 
     Repositories repositories(host, order_->rules.trees, order_->home, sightings);
     Survey now{.secrets = last_.secrets};
-    find_protected(host, sightings, repositories, now, Reach::trees);
+    find_protected(host, sightings, repositories, now);
     for (auto& [path, entry] : now.protected_paths) {
         if (!last_.protected_paths.contains(path)) result.created.emplace(path, std::move(entry));
     }

@@ -38,23 +38,19 @@ private:
         Stamp stamp;
         std::map<Path, std::string> blobs;
     };
-    // Where walks start, and what they look out for.
-    struct Course {
+    struct Walked {
         std::vector<Path> roots;
         Sieve sieve;
-        std::optional<ListingCache> cache;
+        Sightings sightings;
     };
 
-    enum class Reach { trees, with_system };
-
     static Patterns read_patterns(HostView& host, const std::set<std::string>& patterns);
-    [[nodiscard]] Course plot_course(HostView& host) const;
-    Sightings walk_trees();
-    void find_secrets(HostView& host, const Sightings& sightings, SecretFinder& finder);
-    void find_denied_in_trusted(SecretFinder& finder);
+    Walked walk_trees(HostView& host, const PatternSet& deny);
+    void find_secrets(HostView& host, const Patterns& deny, Walked& walked, SecretFinder& finder);
+    void find_denied_in_trusted(const Patterns& deny, SecretFinder& finder);
     void hide_own_directories(HostView& host, SecretFinder& finder) const;
     void find_protected(HostView& host, const Sightings& sightings, Repositories& repositories,
-                        Survey& survey, Reach reach);
+                        Survey& survey);
 
     void remember_indexed(HostView& host, Repositories& repositories);
 
@@ -65,8 +61,6 @@ private:
     std::map<std::string, const NameRule*, std::less<>> contents_rules_;
 
     std::optional<SurveyOrder> order_;
-    std::optional<Patterns> deny_;
-    std::optional<Course> course_;
     Survey last_;
     std::vector<Path> git_directories_;
     std::map<Path, Indexed> indexed_;  // by protected path

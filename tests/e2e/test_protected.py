@@ -1,5 +1,9 @@
 """Files that tools outside the sandbox will later run."""
 
+import json
+
+import pytest
+
 NAMES = [".vscode/tasks.json", "web/.vscode/settings.json", ".claude/settings.json", ".claude/skills/a/SKILL.md",
          ".mcp.json", ".cursor/mcp.json", ".envrc", ".husky/pre-commit", "sbxc.yaml", "app.code-workspace"]
 
@@ -31,6 +35,16 @@ def test_one_that_appears_is_reported_and_no_placeholder_is_left(box):
     assert box.sbxc("run", "-c", "true").stderr == "" and set(box.project.rglob("*")) == before
     warnings = box.sbxc("run", "-c", "bash make.sh").stderr.splitlines()
     assert [line.split()[2] for line in warnings] == [f"{box.project}/.envrc", f"{box.project}/a/.vscode/tasks.json"]
+
+
+@pytest.mark.parametrize("flag, inside", [("--home", "$HOME"), ("--temp", "/tmp")])
+def test_exec_reports_one_in_a_lasting_directory_that_it_made(box, flag, inside):
+    lasting = box.root / "lasting"
+    box.write("make.sh", f"mkdir {inside}/.vscode && echo x > {inside}/.vscode/tasks.json")
+    manifest = box.sbxc("compile", flag, lasting, "-c", "sh make.sh").stdout
+    assert not lasting.exists()
+    done = box.sbxc("exec", box.write("m.json", manifest), "--digest", json.loads(manifest)["digest"])
+    assert f"{lasting}/.vscode/tasks.json was created" in done.stderr
 
 
 def test_those_of_installed_packages_do_not_stand_in_the_way(box):
