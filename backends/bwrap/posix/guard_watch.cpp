@@ -18,12 +18,15 @@ namespace sbxc::bwrap {
 namespace {
 
 bool is_same_file(const Descriptor& opened, int directory, const std::string& name = {}) {
-    const auto identity = host::identity_of(opened.get());
-    return identity && identity == host::identity_of(directory, name.c_str());
+    struct stat held{};
+    struct stat named{};
+    return ::fstat(opened.get(), &held) == 0 &&
+           ::fstatat(directory, name.c_str(), &named, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
 bool is_same_file(const Descriptor& opened, const Path& path) {
-    return opened && is_same_file(opened, AT_FDCWD, path.text());
+    return is_same_file(opened, AT_FDCWD, path.text());
 }
 
 // For kernels before 5.8, whose statx does not tell.
@@ -107,7 +110,7 @@ void GuardWatch::fall_back_on_ticks() {
 }
 
 void GuardWatch::secure_pins() {
-    if (!has_pins() || !interior_->open_root()) return;  // begin() deals with the latter
+    if (covering_pins_.empty() || !interior_->open_root()) return;  // begin() deals with the latter
     alarm_.emplace(sandbox_.files, covering_pins_, interior_->process());
     const auto unsettled =
         std::ranges::find_if_not(covering_pins_, [this](auto& pin) { return alarm_->is_settled(pin); });

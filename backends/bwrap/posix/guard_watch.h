@@ -22,7 +22,6 @@ public:
     // Each becomes readable when look() has work to do.
     [[nodiscard]] std::vector<int> descriptors() const;
 
-    [[nodiscard]] bool has_pins() const { return !covering_pins_.empty(); }
     void attach(Interior& interior) { interior_ = &interior; }
     // When the sandbox is built, and the command held back. Throws if a pin is being replaced even now.
     void secure_pins();

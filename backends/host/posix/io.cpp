@@ -103,12 +103,6 @@ Descriptor open_without_links(const Path& path, int flags) {
                                                          : open_by_components(path, flags);
 }
 
-std::optional<FileIdentity> identity_of(int descriptor, const char* name) {
-    struct stat status{};
-    if (::fstatat(descriptor, name, &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
-    return FileIdentity{status.st_dev, status.st_ino};
-}
-
 std::optional<Path> real_path(const std::string& name) {
     std::array<char, PATH_MAX> real{};
     if (::realpath(name.c_str(), real.data()) == nullptr) return std::nullopt;

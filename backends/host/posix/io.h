@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sys/resource.h>
-#include <sys/types.h>
 
 #include <cerrno>
 #include <optional>
@@ -41,15 +40,6 @@ Descriptor memory_file(std::string_view bytes);
 
 // Fails with ELOOP if any component is a symbolic link.
 Descriptor open_without_links(const Path& path, int flags);
-
-struct FileIdentity {
-    dev_t device;
-    ino_t inode;
-    bool operator==(const FileIdentity&) const = default;
-};
-// Of `name` in a directory, following no last link, or of the descriptor itself. Nothing, with errno set, on
-// failure.
-std::optional<FileIdentity> identity_of(int descriptor, const char* name = "");
 
 std::optional<Path> real_path(const std::string& name);
 
