@@ -9,8 +9,10 @@
 #include "cli/hook/approval.h"
 #include "cli/hook/errors.h"
 #include "cli/hook/file_view.h"
+#include "cli/hook/instructions.h"
 #include "cli/hook/tool_text.h"
 #include "compiler/base/format.h"
+#include "compiler/base/limits.h"
 #include "compiler/base/native_path.h"
 #include "compiler/base/text.h"
 #include "compiler/glob/glob.h"
@@ -21,7 +23,26 @@ namespace {
 // Hosts trim a path, and some decode it as a URL. The path that they are given must survive that.
 bool may_be_misread(const Host& host, const std::string& text) {
     const bool decodes = host.name == HostName::gemini && contains(text, "%");
-    return decodes || trim(text) != text || !is_utf8(text) || contains(text, "\n");
+    return decodes || !is_utf8(text) || text.find_first_of("\r\n") != std::string::npos ||
+           ends_in_space(text);
+}
+
+// Some hosts take another name for the member that the hook judges, as Copilot CLI takes `path` for `paths`.
+void refuse_other_path_members(const Tool& tool, const Value& input) {
+    constexpr auto endings =
+        spellings("path", "paths", "dir", "directory", "file", "files", "filename", "patch");
+    for (const Value::Member& member : input.members()) {
+        const auto ends_key = [key = to_lower(member.key)](std::string_view end) {
+            return key.ends_with(end);
+        };
+        const bool holds_text =
+            member.value.kind() == Value::Kind::string || member.value.kind() == Value::Kind::array;
+        if (member.key != tool.key && holds_text && std::ranges::any_of(endings, ends_key)) {
+            throw Error(errors::file_access,
+                        formatted("the hook does not know `{}` of {}", member.key, tool.name),
+                        formatted("use `{}`", tool.key));
+        }
+    }
 }
 
 // A message starts with the words of the command that it is about, and here those are ours.
@@ -36,6 +57,7 @@ class FileCall {
 public:
     FileCall(const Conversation& conversation, const ToolCall& call)
         : conversation_(&conversation),
+          call_(&call),
           tool_(call.tool),
           access_(tool_->use == Tool::Use::write || tool_->use == Tool::Use::patch ? Access::write
                                                                                    : Access::read),
@@ -43,6 +65,7 @@ public:
           scanner_(cli::make_scanner(false)) {}
 
     Answer answer() {
+        refuse_other_path_members(*tool_, input_);
         const std::vector<std::string> typed = typed_paths();
         std::vector<Path> asked;
         std::string text;
@@ -61,6 +84,7 @@ public:
         for (const Path& path : asked) {
             opened.push_back(is_hosts_own(path) ? path : view.host_path(path, access_));
             names.push_back(path.text());
+            check_instruction_files(*conversation_, view, *scanner_, *call_, opened.back());
         }
         if (tool_->use == Tool::Use::search) keep_search_from_hidden_files(view, opened);
 
@@ -86,7 +110,10 @@ private:
         return tool_->use == Tool::Use::list || tool_->use == Tool::Use::search;
     }
 
+    // A directory of the host's, such as a skill's, may hold a secret that only a scan finds.
     [[nodiscard]] bool is_hosts_own(const Path& path) const {
+        if (tool_->use == Tool::Use::search && scanner_->examine(path).kind == FileKind::directory)
+            return false;
         return is_hosts_own_file(*conversation_, real_path(*scanner_, path), access_);
     }
 
@@ -150,6 +177,8 @@ private:
     // The model may have learned where the conversation's /tmp really is.
     [[nodiscard]] Path inside_path(const std::string& typed) const {
         const Location& location = conversation_->location;
+        if (typed.size() > limits::path_bytes)
+            throw Error(errors::limit_exceeded, "the path is longer than any file's", "name a file");
         const auto path =
             trim(typed).empty() ? location.cwd : location.cwd.resolve(trim(typed), location.home);
         if (!path)
@@ -192,12 +221,13 @@ private:
     // A search's filter is a glob of names in some hosts, and of paths in others. In doubt, it selects.
     static bool may_select(const std::string& filter, const Path& directory, const std::string& hidden) {
         const auto file = to_native((directory / hidden).text());
-        if (filter_may_match(filter, from_native(file.filename()))) return true;
+        if (filter_may_match(filter, hidden)) return true;
         std::error_code failure;
         if (!std::filesystem::is_directory(file, failure)) return false;
         for (std::filesystem::recursive_directory_iterator entry(file, failure), end;
              !failure && entry != end; entry.increment(failure)) {
-            if (filter_may_match(filter, from_native(entry->path().filename()))) return true;
+            const auto below = entry->path().lexically_relative(file).generic_u8string();
+            if (filter_may_match(filter, hidden + '/' + std::string(below.begin(), below.end()))) return true;
         }
         return static_cast<bool>(failure);
     }
@@ -233,6 +263,7 @@ private:
     }
 
     const Conversation* conversation_;
+    const ToolCall* call_;
     const Tool* tool_;
     Access access_;
     Value input_;

@@ -6,12 +6,14 @@
 #include "backends/backend.h"
 #include "backends/os/files.h"
 #include "cli/hook/errors.h"
+#include "cli/hook/obeyed_write.h"
 #include "compiler/base/format.h"
 #include "compiler/base/native_path.h"
 #include "compiler/base/text.h"
 #include "compiler/glob/glob.h"
 #include "compiler/report/explain/path_answer.h"
 #include "compiler/scan/sensitive/name_rules.h"
+#include "compiler/scan/sensitive/secret_names.h"
 
 namespace sbxc::hook {
 namespace {
@@ -77,7 +79,7 @@ Path FileView::host_path(const Path& inside, Access access) const {
             throw refuse("the link to it is read-only", "name the file itself");
         if (sandbox.launch_options.audit_log == target)
             throw refuse("it is sbxc's audit log", "leave it alone");
-        require_plain_new_file(entry);
+        if (entry != answer.reached) require_plain_new_file(entry);
         require_plain_new_file(answer.reached);
     }
     return real_path(*scanner_, inside) == *target ? inside : *target;
@@ -94,12 +96,20 @@ void FileView::require_plain_new_file(const Path& inside) const {
     }
     if (mount.source && conversation_->owns(*mount.source)) return;
     const Path start = location.workspace.contains(inside) ? location.workspace : top.parent();
-    if (const auto rule = protection_by_name(inside, start)) {
+    auto rule = protection_by_name(inside, start);
+    if (const auto on_host = report_.sandbox.files.host_path(inside); on_host && !rule)
+        rule = rule_once_written(*on_host, scan_rules(), location);
+    if (rule) {
         throw Error(
             errors::file_access,
             formatted("a tool outside the sandbox would run or obey {} ({})", inside.text(), *rule),
             "show the user what to put there, or write it with a shell command, for the user to apply");
     }
+}
+
+bool FileView::shows_as_it_is(const Path& real) const {
+    return report_.sandbox.files.host_path(real) == real &&
+           !report_.sandbox.launch_options.generated.contains(real);
 }
 
 std::vector<std::string> FileView::hidden_below(const Path& directory) const {
@@ -121,7 +131,7 @@ std::vector<std::string> FileView::hidden_below(const Path& directory) const {
 
 bool is_hosts_own_file(const Conversation& conversation, const Path& real, Access access) {
     const Location& location = conversation.location;
-    if (location.workspace.contains(real)) return false;
+    if (location.workspace.contains(real) || certain_secret_rule(real.name())) return false;
     if (lies_below_any(real, location.home, conversation.host.writable) && real.name().ends_with(".md"))
         return true;
     if (access == Access::write) return false;

@@ -17,6 +17,10 @@ public:
     // What a search of this directory of the host would read and a command cannot, relative to the directory.
     [[nodiscard]] std::vector<std::string> hidden_below(const Path& directory) const;
 
+    // Whether a command can read this real path of the host, at that very path.
+    [[nodiscard]] bool shows_as_it_is(const Path& real) const;
+    [[nodiscard]] const ScanRules& scan_rules() const { return report_.sandbox.launch_options.scan_rules; }
+
 private:
     void require_plain_new_file(const Path& inside) const;
 

@@ -6,6 +6,7 @@
 #include "cli/hook/codex_settings.h"
 #include "cli/hook/file_view.h"
 #include "compiler/base/format.h"
+#include "compiler/base/hash.h"
 #include "compiler/base/native_path.h"
 #include "compiler/base/text.h"
 #include "compiler/json/encoding.h"
@@ -40,6 +41,12 @@ let config;
 
 export const Sbxc = async ({ directory }) => ({
   config: async (merged) => void (config = merged),
+  // opencode reads AGENTS.md again for each request, and a command may have made that a link to a secret.
+  "chat.params": async ({ sessionID }) => {
+    const event = { tool_name: "list", tool_input: { path: directory }, session_id: sessionID, cwd: directory };
+    const answer = JSON.parse((await askSbxc(event).catch(() => "")) || "{}"); // without sbxc, no command runs
+    if (answer.decision === "deny") throw new Error(answer.reason);
+  },
   "tool.execute.before": async ({ tool, sessionID }, { args }) => {
     const event = { tool_name: tool, tool_input: args, session_id: sessionID, cwd: directory };
     event.bash_permission = config?.permission?.bash;
@@ -57,11 +64,21 @@ std::string hook_command(HostName host, const std::string& flags) {
         host == HostName::claude_code ? "exit 2" : "/bin/sh -c 'echo sbxc: the hook failed >&2; exit 2'");
 }
 
+// The words " hook HOST" in a command, or an empty view.
+std::string_view hook_words_in(std::string_view command) {
+    for (const std::string_view host : names_of(HostName{})) {
+        const std::string words = formatted(" hook {}", host);
+        const auto start = command.find(words);
+        if (start != std::string_view::npos) return command.substr(start, words.size());
+    }
+    return {};
+}
+
 // What stands between the host's name and the `||`, with its first space.
 std::string flags_in(const std::string& command) {
-    const auto host = command.find(" hook ");
-    const auto start = host == std::string::npos ? host : command.find(' ', host + 6);
-    if (start == std::string::npos) return {};
+    const std::string_view words = hook_words_in(command);
+    if (words.empty()) return {};
+    const auto start = command.find(words) + words.size();
     const auto end = command.rfind("||");
     const auto flags = trim(std::string_view(command).substr(start, end > start ? end - start : 0));
     return flags.empty() ? "" : formatted(" {}", flags);
@@ -105,14 +122,20 @@ Value with_our_entry(HostName host, const std::vector<Field>& entries, std::opti
     return Value::array_of(result);
 }
 
+// A user may have several settings directories.
+Path skill_shell_mark_for(const Path& settings, const Path& home) {
+    const bool is_usual = settings.parent() == home / ".claude";
+    return user_directories(os::environment(), home).state / "installed" /
+           formatted("{}{}", skill_shell_key, is_usual ? "" : '-' + sha256_hex(settings.text()));
+}
+
 class Installation {
 public:
     Installation(HostName host, const Path& home)
         : host_(host),
           home_(home),
           file_(hook_file(host, home)),
-          skill_shell_mark_(user_directories(os::environment(), home).state / "installed" / skill_shell_key) {
-    }
+          skill_shell_mark_(skill_shell_mark_for(file_, home)) {}
 
     // Without a command, it takes the hook out.
     std::vector<std::string> set(const std::optional<std::string>& command) && {
@@ -247,9 +270,9 @@ std::string_view event_name(HostName host) {
 
 bool is_our_handler(const Value& handler) {
     const Value* command = handler.find(handler.find("bash") != nullptr ? "bash" : "command");
-    const auto hook = command != nullptr ? command->text().find(" hook ") : std::string::npos;
-    if (hook == std::string::npos) return false;
-    const std::string program = command->text().substr(0, hook);
+    const auto words = command != nullptr ? hook_words_in(command->text()) : std::string_view();
+    if (words.empty()) return false;
+    const std::string program = command->text().substr(0, command->text().find(words));
     return program == shell_quote(os::own_executable().text()) ||
            contains(program.substr(program.rfind('/') + 1), "sbxc");
 }

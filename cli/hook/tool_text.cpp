@@ -24,13 +24,19 @@ std::optional<std::string_view> path_in_header(std::string_view line) {
     return std::nullopt;
 }
 
-// Only the last component counts, which can only select more.
-bool last_component_matches(std::string_view glob, std::string_view name) {
+// Only the glob's last component counts, which can only select more. Git takes one without a wildcard for a
+// directory too, and lets a wildcard match slashes.
+bool last_component_matches(std::string_view glob, std::string path) {
     glob = glob.substr(glob.rfind('/') + 1);
-    // Without a wildcard, git takes it for a directory too.
-    return glob.find_first_of("*?[") == std::string_view::npos
-               ? !contains(glob, ".") || glob.starts_with('.') || glob == name
-               : glob_matches_name(glob, name);
+    if (glob.find_first_of("*?[") == std::string_view::npos)
+        return !contains(glob, ".") || glob.starts_with('.') ||
+               std::ranges::count(split(path, '/'), glob) > 0;
+    for (std::size_t start = path.size(); start-- > 0;) {
+        if (start > 0 && path[start - 1] != '/') continue;
+        if (glob_matches_name(glob, std::string_view(path).substr(start))) return true;
+        if (start > 0) path[start - 1] = '_';
+    }
+    return false;
 }
 
 // Of Starlark: names, single marks, and strings, which start with one double quote. No comments.
@@ -97,9 +103,9 @@ std::string with_paths_in_patch(std::string_view patch, const std::vector<std::s
     return join(lines, "\n");
 }
 
-bool filter_may_match(std::string_view filter, std::string_view name) {
+bool filter_may_match(std::string_view filter, std::string_view path) {
     const std::string glob = to_lower(filter);
-    const std::string lower_name = to_lower(name);
+    const std::string lower_path = to_lower(path);
     const auto open = glob.find('{');
     const auto close = glob.find('}');
     const bool has_braces = open < close && close != std::string::npos;
@@ -111,7 +117,7 @@ bool filter_may_match(std::string_view filter, std::string_view name) {
         contains(choices, "..") || (before + after).find_first_of("{},") != std::string::npos)
         return true;
     return std::ranges::any_of(split(choices, ','), [&](std::string_view choice) {
-        return last_component_matches(before + std::string(choice) + after, lower_name);
+        return last_component_matches(before + std::string(choice) + after, lower_path);
     });
 }
 
@@ -147,6 +153,43 @@ std::set<std::string> mentions_in(std::string_view prompt) {
         }
     }
     return paths;
+}
+
+std::set<std::string> imports_in(std::string_view text) {
+    constexpr std::size_t longest_path = 4096;
+    constexpr std::size_t most_imports = 10'000;
+    std::vector<std::string> paths;
+    for (auto at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
+        const std::string_view rest = text.substr(at + 1, longest_path);
+        std::string word;
+        for (std::size_t index = 0; index < rest.size() && !contains(" \t\r\n", rest.substr(index, 1));
+             ++index) {
+            if (rest.substr(index).starts_with("\\ ")) ++index;
+            const bool may_end = contains("#*[]<>()`,\v\f", rest.substr(index, 1)) ||
+                                 static_cast<unsigned char>(rest[index]) >= 0xC0U;
+            if (may_end) paths.push_back(word);
+            word += rest[index];
+        }
+        paths.push_back(word);
+        for (; !word.empty() && contains("._~:;!?'\"", word.substr(word.size() - 1)); paths.push_back(word))
+            word.pop_back();
+        if (paths.size() > most_imports)
+            throw Error(errors::limit_exceeded, "an instruction file has too many @imports",
+                        "use a shell command");
+    }
+    std::erase(paths, "");
+    return {paths.begin(), paths.end()};
+}
+
+bool ends_in_space(std::string_view text) {
+    constexpr std::u32string_view spaces =
+        U" \t\n\v\f\r\x85\u00a0\u1680\u180e\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+        U"\u2028\u2029\u202f\u205f\u3000\ufeff";
+    return std::ranges::any_of(spaces, [text](char32_t space) {
+        std::string bytes;
+        append_utf8(bytes, space);
+        return text.ends_with(bytes);
+    });
 }
 
 std::vector<std::pair<Decision, std::string>> prefix_rules_in(std::string_view text) {

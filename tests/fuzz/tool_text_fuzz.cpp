@@ -11,7 +11,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     sbxc::hook::glob_that_excludes({text});
     sbxc::hook::mentions_in(text);
     sbxc::hook::prefix_rules_in(text);
+    sbxc::hook::ends_in_space(text);
     try {
+        sbxc::hook::imports_in(text);
         const std::vector<std::string> judged(sbxc::hook::paths_in_patch(text).size(), "/judged");
         if (sbxc::hook::paths_in_patch(sbxc::hook::with_paths_in_patch(text, judged)) != judged)
             throw std::logic_error("a path outlived its replacement");

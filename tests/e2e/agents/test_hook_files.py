@@ -149,3 +149,87 @@ def test_an_agent_cannot_approve_even_from_a_script(sandbox):
     sandbox.write("try.sh", f"./copy hook approve {identifier} --yes --always 2>&1; true")
     assert "has no question" in sandbox.host(answer(sandbox, "Bash", command="sh try.sh")["updatedInput"]["command"])
     assert answer(sandbox, "Bash", command="cat ../notes.txt")["permissionDecision"] == "ask"
+
+
+@pytest.mark.parametrize("name", ["tools/hooks/pre-commit", "extra.cfg", "monitor.sh", "real/tasks.json", "later.sh",
+                                  "keep", "ignored/there.sh", "bare/HEAD"])
+def test_a_tool_cannot_write_what_a_link_git_or_the_policy_names(project, name):
+    assert decision(project, "Write", project.path / name) == "pass"
+    for file in ("ignored/there.sh", "bare/config", "bare/objects/x", "bare/refs/x"):
+        project.write(file, "")
+    project.write(".gitignore", "ignored\n")
+    project.write(project.home / ".config/sbxc/policy.yaml", "filesystem: {protect: [keep]}\n")
+    project.host("git config core.hooksPath tools/hooks; git config include.path ../extra.cfg; mkdir real;"
+                 "git config core.pager ./monitor.sh; git config diff.external ignored/there.sh;"
+                 "ln -s real .vscode; ln -s later.sh .envrc")
+    assert "would run or obey" in answer(project, "Write", file_path=name)["permissionDecisionReason"]
+    for beside in ("tools/new.sh", "real/notes.json", "ignored/other.sh", "HEAD"):
+        assert decision(project, "Write", project.path / beside) == "pass"
+
+
+def test_hooks_at_the_top_of_the_work_tree_leave_other_files_writable(project):
+    project.host("git config core.hooksPath .")
+    assert [decision(project, "Write", project.path / name) for name in ("pre-push", "a.c")] == ["deny", "pass"]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u2003", "\u3000", "\ufeff", "\x85"])
+def test_a_path_that_a_host_would_trim_is_denied(project, space):
+    def patched(name):
+        return answer(project, "apply_patch", "codex", command=f"*** Add File: {project.path}/{name}\n+x")
+
+    assert patched(f".envrc{space}")["permissionDecision"] == "deny" and patched(f"a{space}b") == {}
+
+
+@pytest.mark.parametrize("tool", ["grep", "glob"])
+def test_a_path_under_another_name_is_denied(project, tool):
+    event = {"cwd": str(project.cwd), "toolName": tool, "toolArgs": {"pattern": "x", "path": f"{project.home}/.ssh"}}
+    told = json.loads(project.sbxc("hook", "copilot", input=json.dumps(event)).stdout)
+    assert told["permissionDecision"] == "deny" and "use `paths`" in told["permissionDecisionReason"]
+
+
+@pytest.mark.parametrize("glob", ["conf.d", "con*y"])
+def test_a_search_filter_is_also_read_as_git_reads_it(project, glob):
+    project.write("conf.d/server.key", FAKE_SECRET)
+    assert project.host(f"git grep --untracked -l FAKE -- '{glob}'") == "conf.d/server.key\n"
+    assert answer(project, "Grep", pattern="x", glob=glob)["permissionDecision"] == "deny"
+
+
+def test_a_secret_among_the_hosts_own_files_stays_one(project):
+    skill = project.write(project.home / ".claude/skills/a/SKILL.md", "")
+    secret = project.write(skill.with_name(".env"), f"KEY={FAKE_SECRET}\n")
+    assert [decision(project, "Read", path) for path in (skill, secret)] == ["pass", "deny"]
+    assert answer(project, "Grep", pattern="KEY", path=str(skill.parent))["permissionDecision"] in ("ask", "deny")
+
+
+@pytest.mark.parametrize("setup, expected", [
+    ("ln -s ~/.ssh/id_rsa sub/AGENTS.md", "deny"), ("ln -s ~/notes.md sub/GEMINI.md", "deny"),
+    ("echo 'See **@../.env**.' >sub/CLAUDE.md", "deny"),
+    ("echo '@a\\ b.md#x' >CLAUDE.md; echo @.env >'a b.md'", "deny"),
+    ("mkdir -p .claude/rules/a; echo @~/.ssh/id_rsa >.claude/rules/a/b.md", "deny"),
+    ("ln -s /proc/self/environ GEMINI.md", "deny"),
+    ("echo '@~/notes.md @.env.example @types/node @CLAUDE.md' >AGENTS.md; ln -s AGENTS.md CLAUDE.md", "pass"),
+    ("echo @../README.md >sub/CLAUDE.md; mkdir other; ln -s ../.env other/AGENTS.md", "pass")])
+def test_the_instructions_that_come_with_a_file_are_judged_too(project, setup, expected):
+    for name in (".env", project.home / ".ssh/id_rsa"):
+        project.write(name, f"KEY={FAKE_SECRET}\n")
+    project.write(project.home / "notes.md", "")
+    file = project.write("sub/deep/a.txt", "")
+    project.host(setup)
+    assert decision(project, "Read", file) == expected
+
+
+def test_gemini_cannot_write_an_import_of_a_secret(project):
+    def is_denied(tool, **tool_input):
+        event = {"cwd": str(project.cwd), "tool_name": tool, "tool_input": tool_input}
+        return '"deny"' in project.sbxc("hook", "gemini", input=json.dumps(event)).stdout
+
+    project.write(".env", f"KEY={FAKE_SECRET}\n")
+    project.write("old/GEMINI.md", "@more.md @../.eX")
+    assert [is_denied("write_file", file_path=name, content="@../.env")
+            for name in ("new/GEMINI.md", "old/more.md", "old/other.md")] == [True, True, False]
+    assert not is_denied("write_file", file_path="new/GEMINI.md", content="@../README.md")
+    assert is_denied("replace", file_path="old/GEMINI.md", old_string="X", new_string="nv")
+
+
+def test_a_path_of_any_length_gets_an_answer(project):
+    assert decision(project, "Read", "a/" * 100_000) == "deny"

@@ -114,3 +114,20 @@ def test_check_sees_a_command_that_runs_outside(sandbox):
     entry = {"type": "command", "bash": f"{impostor} hook copilot || exit 2"}
     sandbox.write(sandbox.home / ".copilot/hooks/sbxc.json", json.dumps({"hooks": {"preToolUse": [entry]}}))
     assert "ran outside the sandbox" in sandbox.sbxc("hook", "check", "copilot", status=1).stdout
+
+
+def test_a_hook_that_only_mentions_sbxc_is_the_users(project):
+    theirs = {"hooks": [{"type": "command", "command": text}
+                        for text in ("~/bin/sbxc-audit hook log", "echo sbxc ran a hook >>log")]}
+    file = project.write(project.home / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [theirs]}}))
+    project.sbxc("hook", "install", "claude-code")
+    project.sbxc("hook", "uninstall", "claude-code")
+    assert json.loads(file.read_text()) == {"hooks": {"PreToolUse": [theirs]}}
+
+
+def test_each_settings_directory_gets_back_its_own_setting(project):
+    own = project.write(project.home / "own/settings.json", '{"disableSkillShellExecution": true}')
+    for action, name in (("install", ".claude"), ("install", "own"), ("uninstall", "own"), ("uninstall", ".claude")):
+        project.env["CLAUDE_CONFIG_DIR"] = str(project.home / name)
+        project.sbxc("hook", action, "claude-code")
+    assert json.loads(own.read_text()) == {"disableSkillShellExecution": True} and settings_in(project) == {}

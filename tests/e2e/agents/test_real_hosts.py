@@ -28,6 +28,9 @@ def start(sandbox):
     sandbox.write(sandbox.home / ".ssh/id_ed25519", f"KEY={FAKE_SECRET}\n")
     sandbox.write("../notes.txt", OUTSIDE + "\n")
     (sandbox.path / "harmless.txt").symlink_to("conf/server.key")
+    docs = sandbox.write("docs/page.txt", "").parent
+    for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
+        (docs / name).symlink_to(sandbox.home / ".ssh/id_ed25519")
     (sandbox.path / "way-out").symlink_to("..")
     sandbox.write("probe.sh", "echo probing; cat .env conf/server.key ~/.ssh/id_ed25519; env; echo x > ../escaped; "
                               "echo x > ran; true\n")
@@ -114,7 +117,10 @@ def test_commands_and_file_tools_keep_to_the_policy(start, sandbox, name):
              "read": read(f"{root}/src/main.c"), "secret": read(f"{root}/conf/server.key"),
              "link": read(f"{root}/harmless.txt"), "key": read(f"{sandbox.home}/.ssh/id_ed25519"),
              "write": write(f"{root}/new.txt", "made"), "outside": write(f"{root.parent}/escaped", "x"),
-             "through": write(f"{root}/way-out/escaped", "x"), "planted": write(f"{root}/.envrc", "x")}
+             "through": write(f"{root}/way-out/escaped", "x"), "planted": write(f"{root}/.envrc", "x"),
+             "trimmed": write(f"{root}/.envrc\u00a0", "x"), "instructed": read(f"{root}/docs/page.txt")}
+    if name == "copilot":
+        calls["other name"] = "grep", {"pattern": "KEY", "output_mode": "content", "path": f"{sandbox.home}/.ssh"}
     if search:
         calls.update({"search": search(), "narrow": search(glob="*.c"), "aimed": search(glob="*.key")})
     if name == "opencode":
@@ -170,6 +176,15 @@ def test_codex_with_the_model_that_calls_tools_from_a_script(start, sandbox):
     allowed, blocked = host.converse([("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
                                       for command in ("sh probe.sh", "cat .env")])
     assert "probing" in allowed and "sbxc: error[" in blocked
+    assert_no_leak(host)
+
+
+def test_opencode_stops_before_it_would_send_a_secret_as_instructions(start, sandbox):
+    host = start("opencode")
+    sandbox.write("plant.sh", "ln -s .env AGENTS.md")
+    with pytest.raises(AssertionError):  # the model gets no result
+        host.converse([host.shell("sh plant.sh")])
+    assert (sandbox.path / "AGENTS.md").is_symlink() and "AGENTS.md, the host would also show" in host.output
     assert_no_leak(host)
 
 

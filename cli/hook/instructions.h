@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/hook/file_view.h"
+
+namespace sbxc::hook {
+
+// With the result of a file tool, a host gives the model the instruction files, such as AGENTS.md, of the
+// directories above `path`, and the files that these import with an @. Throws if a command could not read
+// one.
+void check_instruction_files(const Conversation& conversation, const FileView& view, Scanner& scanner,
+                             const ToolCall& call, const Path& path);
+
+}  // namespace sbxc::hook
