@@ -51,6 +51,7 @@ public:
     // The broker gets the calls that write in any case. Every other call costs about 15 µs.
     enum class Scope { writes, all };
     static constexpr std::size_t max_files = 500'000;
+    static constexpr std::size_t max_path_bytes = std::size_t{64} << 20U;  // of all files together
     static constexpr std::size_t max_others = 1000;
 
     explicit AccessLog(Scope wanted) : scope(wanted) {}
@@ -61,13 +62,17 @@ public:
     void set_proxy_client(std::string program);
 
     [[nodiscard]] const std::vector<OtherAccess>& others() const { return others_; }
+    [[nodiscard]] bool has_room_for_file() const {
+        return files.size() < max_files && path_bytes < max_path_bytes;
+    }
     [[nodiscard]] bool is_complete() const {
-        return has_broker && scope == Scope::all && files.size() < max_files && others_.size() < max_others;
+        return has_broker && scope == Scope::all && has_room_for_file() && others_.size() < max_others;
     }
 
     const Scope scope;
     bool has_broker = false;
     std::vector<FileAccess> files;
+    std::size_t path_bytes = 0;
     std::set<Path> done_by_broker;      // writes that the mounts would have refused
     std::set<std::uint16_t> own_ports;  // that the command has bound
 

@@ -40,6 +40,8 @@ public:
         if (!access.on_host || (access.changes() && log_.done_by_broker.contains(access.path)))
             return std::nullopt;
         const Resolved target = host_.resolve(access.path);
+        // A link must not tell of the host's processes, which no grant shows.
+        if (Path::posix("/proc").contains(target.real)) return std::nullopt;
         const auto weight = noise_.weigh(access, target.kind == FileKind::directory);
         if (weight == NoiseFilter::Weight::noise) return std::nullopt;
         Denial denial{Denial::Kind::missing, access.path.text(), verb_for(access.kind), access.program,

@@ -19,11 +19,14 @@ constexpr auto shared_in_root = spellings("bin", "boot", "dev", "etc", "home", "
                                           "var/lib", "var/log", "var/run", "var/tmp", "run/user", "dev/shm");
 constexpr auto shared_in_home = spellings(".cache", ".config", ".local", ".local/share", ".local/state",
                                           ".var", "snap", "Desktop", "Documents", "Downloads");
-constexpr auto system_trees = spellings("bin", "boot", "etc", "lib", "lib64", "nix", "opt", "run", "sbin",
-                                        "snap", "sys", "usr", "var/spool");
-// Programs outside take their code or their settings from these.
-constexpr auto obeyed_in_home = spellings(".config", ".local/bin", ".local/lib", ".local/share/applications",
-                                          ".local/share/systemd", ".local/share/bash-completion", "bin");
+constexpr auto system_trees = spellings("bin", "boot", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt",
+                                        "run", "sbin", "snap", "sys", "usr", "var/lib", "var/spool");
+// Programs outside take their code or their settings from these, and from every dot directory of a home but
+// those for data.
+constexpr auto obeyed_in_home =
+    spellings(".local/share/applications", ".local/share/systemd", ".local/share/bash-completion", "bin");
+constexpr auto data_in_home = spellings(".cache", ".local/share", ".local/state");
+constexpr int settings_depth = 3;  // as of ~/.config/gh/hosts.yml
 // Each of these servers runs programs on the host, signs for the user, or sees the screen and the keyboard.
 constexpr auto powerful_sockets = spellings(
     "docker", "podman", "containerd", "crio", "buildkit", "lxd", "incus", "libvirt", "snapd", "dbus",
@@ -99,6 +102,13 @@ std::optional<std::string> Refusals::secret_rule(const Path& real) {
     if (const auto pattern = matching_pattern(rules_.deny, real)) return "denied by " + *pattern;
     if (lies_in(own_directories_, real)) return "sbxc's own";
     if (auto rule = certain_secret_rule(real.text())) return rule;
+    // No mask would cover it under its other name.
+    for (const auto& [link, target] : linked_settings()) {
+        if (!target.contains(real) && !real.contains(target)) continue;
+        const Path known_as = target.contains(real) ? link / real.below(target) : link;
+        if (const auto rule = certain_secret_rule(known_as.text()))
+            return formatted("{}, as {}", *rule, with_tilde(known_as.text(), home_));
+    }
     if (scanner_.examine(real).kind != FileKind::file) return std::nullopt;
     const auto secrets = scanner_.find_sensitive({{real}, {}, {}, GitLevel::none}, home_).secrets;
     const auto found = std::ranges::find_if(secrets, [&real](const auto& entry) {
@@ -133,11 +143,48 @@ std::string Refusals::against_write(const Path& path) {
     const bool is_in_search_path = std::ranges::any_of(search_path_, [&path](const Path& directory) {
         return directory.contains(path) || path.contains(directory);
     });
-    const bool is_dotfile = path.parent() == home_ && path.name().starts_with('.');
-    if (is_in_search_path || is_dotfile || lies_below_any(path, home_, obeyed_in_home) || is_obeyed(path))
+    const bool is_linked_setting = std::ranges::any_of(linked_settings(), [&path](const auto& link) {
+        return link.second.contains(path) || path.contains(link.second);
+    });
+    if (is_in_search_path || is_setting_in_a_home(path) || is_linked_setting || is_obeyed(path))
         return "programs outside the sandbox run or obey what is there";
     return !home_.contains(path) && lies_below_any(path, Path(), system_trees) ? "it is part of the system"
                                                                                : "";
+}
+
+bool Refusals::is_setting_in_a_home(const Path& path) const {
+    for (Path at = path; !at.is_root(); at.ascend()) {
+        const Path home = at.parent();
+        if (home != home_ && home.text() != "/root" && home.parent().text() != "/home") continue;
+        if (lies_below_any(path, home, obeyed_in_home) ||
+            (at.name().starts_with('.') && !lies_below_any(path, home, data_in_home)))
+            return true;
+    }
+    return false;
+}
+
+// The links among the home's dot files, each with its real target: people keep such files in a repository.
+const std::map<Path, Path>& Refusals::linked_settings() {
+    if (linked_settings_) return *linked_settings_;
+    auto& links = linked_settings_.emplace();
+    CachedFileSystem host = scanner_.look();
+    std::vector<std::pair<Path, int>> directories{{home_, 1}};
+    while (!directories.empty()) {
+        const auto [directory, depth] = directories.back();
+        directories.pop_back();
+        for (const auto& [child, kind] : host.children(host.resolve(directory).real)) {
+            const Path path = directory / child.name();
+            if ((kind != EntryKind::link && kind != EntryKind::directory) || !is_setting_in_a_home(path))
+                continue;
+            if (kind == EntryKind::link) {
+                const Path target = host.resolve(path).real;
+                if (target.contains(home_) || target.contains(workspace_)) continue;
+                links.emplace(path, target);
+            }
+            if (depth < settings_depth) directories.emplace_back(path, depth + 1);
+        }
+    }
+    return links;
 }
 
 bool Refusals::is_obeyed(const Path& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -27,6 +28,8 @@ private:
     std::string against_path(PolicyGrant::Key key, const Path& path);
     std::string against_write(const Path& path);
     bool is_obeyed(const Path& path);
+    [[nodiscard]] bool is_setting_in_a_home(const Path& path) const;
+    const std::map<Path, Path>& linked_settings();
 
     Scanner scanner_;
     Path home_;
@@ -35,6 +38,7 @@ private:
     std::set<Path> own_directories_;
     std::set<Path> search_path_;
     std::set<Path> agent_sockets_;
+    std::optional<std::map<Path, Path>> linked_settings_;
     NameRules protected_names_{protected_names_table()};
 };
 

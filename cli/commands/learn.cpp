@@ -13,8 +13,10 @@
 #include "cli/project/files.h"
 #include "cli/task.h"
 #include "compiler/base/format.h"
+#include "compiler/base/native_path.h"
 #include "compiler/base/text.h"
 #include "compiler/report/diff/diff.h"
+#include "compiler/scan/fs/cached_file_system.h"
 
 namespace sbxc::cli {
 namespace {
@@ -122,11 +124,23 @@ public:
     }
 
 private:
-    void emit(const std::string& text) const {
-        if (options_.output && *options_.output != "-") {
+    // A link at the file's own name is replaced, unless it leads to a device or a pipe.
+    [[nodiscard]] std::string real_output() {
+        if (!options_.output || *options_.output == "-") return {};
+        if (auto stream = os::find_stream(*options_.output)) return *std::move(stream);
+        const std::string directory = from_native(to_native(*options_.output).parent_path());
+        return refusals_.scanner().look().resolve(os::current_directory(), directory).real.text();
+    }
+
+    void emit(const std::string& text) {
+        if (!options_.output || *options_.output == "-") {
+            print(text);
+        } else if (real_output() == output_before_) {
             os::write_atomically(*options_.output, text);
         } else {
             print(text);
+            throw Error(errors::io, formatted("since the run, {} leads to another place", *options_.output),
+                        "take the policy from standard output, and remove the link that the command made");
         }
     }
 
@@ -256,6 +270,7 @@ private:
     std::unique_ptr<Round> round_;
     Location location_;
     denials::Refusals refusals_;
+    std::string output_before_ = real_output();
     std::set<Concern> approved_;
     Denials learned_;
     Denials needless_;  // of the last run, as are the refused ones

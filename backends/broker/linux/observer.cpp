@@ -18,6 +18,8 @@ namespace {
 
 using denials::OtherAccess;
 
+constexpr int max_nested_scripts = 5;  // the kernel follows no longer chain of #! lines
+
 std::string program_of(pid_t thread) {
     std::array<char, PATH_MAX> text{};
     if (::readlink(formatted("/proc/{}/exe", thread).c_str(), text.data(), text.size() - 1) < 0) return {};
@@ -92,7 +94,7 @@ void Observer::see_done(const FileCall& call) {
     }
 }
 
-void Observer::see_file(const FileCall& call, Kind kind, const Path& path) {
+void Observer::see_file(const FileCall& call, Kind kind, const Path& path, int scripts_before) {
     if (is_of_the_kernel(path.text())) return;
     if (log_.scope == denials::AccessLog::Scope::writes) {
         const auto* mount = sandbox_.files.mount_for(path);
@@ -105,15 +107,14 @@ void Observer::see_file(const FileCall& call, Kind kind, const Path& path) {
         log_.files[known->second].thread = call.thread;
         return;
     }
-    if (log_.files.size() >= denials::AccessLog::max_files ||
-        (kind == Kind::create && takes_optional_lock(call.thread, path)))
-        return;
+    if (!log_.has_room_for_file() || (kind == Kind::create && takes_optional_lock(call.thread, path))) return;
     denials::FileAccess access{.kind = kind, .path = path, .thread = call.thread, .order = log_.next_order()};
     examine(access, call);
     const bool may_be_script = kind == Kind::execute && access.found;
     positions_.emplace(key + path.text(), log_.files.size());
     log_.files.push_back(std::move(access));
-    if (may_be_script) see_interpreter(call, path);
+    log_.path_bytes += path.text().size();
+    if (may_be_script && scripts_before < max_nested_scripts) see_interpreter(call, path, scripts_before);
 }
 
 Descriptor Observer::open_inside(const Path& path, int flags) const {
@@ -152,7 +153,7 @@ void Observer::examine(denials::FileAccess& access, const FileCall& call) const 
 }
 
 // The kernel opens it without a system call.
-void Observer::see_interpreter(const FileCall& call, const Path& script) {
+void Observer::see_interpreter(const FileCall& call, const Path& script, int scripts_before) {
     const Descriptor file = open_inside(script, O_PATH);
     struct stat status{};
     if (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
@@ -164,7 +165,7 @@ void Observer::see_interpreter(const FileCall& call, const Path& script) {
         return;
     const std::string_view line = trim(&start[2]);
     if (const auto interpreter = Path::parse(line.substr(0, line.find_first_of(" \t\n")), Platform::posix))
-        see_file(call, Kind::execute, *interpreter);
+        see_file(call, Kind::execute, *interpreter, scripts_before + 1);
 }
 
 void Observer::see_address(const FileCall& call, const Destination& address) {

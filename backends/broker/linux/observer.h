@@ -25,9 +25,9 @@ public:
 private:
     using Kind = denials::FileAccess::Kind;
 
-    void see_file(const FileCall& call, Kind kind, const Path& path);
+    void see_file(const FileCall& call, Kind kind, const Path& path, int scripts_before = 0);
     void examine(denials::FileAccess& access, const FileCall& call) const;
-    void see_interpreter(const FileCall& call, const Path& script);
+    void see_interpreter(const FileCall& call, const Path& script, int scripts_before);
     void see_address(const FileCall& call, const Destination& address);
     [[nodiscard]] Descriptor open_inside(const Path& path, int flags) const;
 

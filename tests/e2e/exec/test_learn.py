@@ -149,3 +149,25 @@ def test_prune_names_the_grants_that_were_not_used(chain):
         "filesystem.read ~/first: never used", "filesystem.write ~/second: only read",
         "filesystem.reveal ~/work/project/.env: never used", "network.hosts example.com: never used",
         f"network.ports {ports[1]}: never used", "user_namespaces true: never used", "git full: never used"]
+
+
+@pytest.mark.parametrize("script", [
+    "echo x >~/.vim/plugin/new", "echo x >~/.cargo/bin/new", "echo x >>~/dotfiles/bashrc", "echo x >~/dotfiles/new",
+    "echo x >~/editor/nvim/new", "cat ~/private/netrc", "ls ~/private", "cat ~/cloud/credentials"])
+def test_the_homes_settings_are_known_at_any_depth_and_behind_a_link(sandbox, script):
+    for name in (".vim/plugin/a", ".cargo/bin/a", "dotfiles/bashrc", "editor/nvim/a", "private/netrc",
+                 "cloud/credentials", ".config/a", ".cache/tool/a"):
+        sandbox.write(sandbox.home / name, "")
+    sandbox.host("cd; ln -s dotfiles/bashrc .bashrc; ln -s ../editor/nvim .config; ln -s private/netrc .netrc;"
+                 "ln -s cloud .aws; ln -s / .root")
+    done = learn(sandbox, script)
+    assert yaml.safe_load(done.stdout) == {"version": 1} and "# Refused:\n#   " in done.stdout
+    assert yaml.safe_load(learn(sandbox, "echo x >~/.cache/tool/new").stdout)["filesystem"] == {
+        "write": ["~/.cache/tool"]}
+
+
+@pytest.mark.parametrize("script", ["rmdir conf; ln -s ~/out conf", "ln -s /dev/null conf/policy.yaml"])
+def test_the_command_cannot_send_the_policy_elsewhere(chain, script):
+    (chain.path / "conf").mkdir()
+    done = learn(chain, f"{script}; cat ~/first/pointer", "-o", "conf/policy.yaml", status=125)
+    assert "~/first/pointer" in done.stdout and not (chain.home / "out/policy.yaml").exists()

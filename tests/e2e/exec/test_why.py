@@ -151,3 +151,18 @@ def test_a_server_that_dies_names_the_grant(sandbox):
     for status, flags in ((3, ["--read", "~/data/notes"]), (0, [])):
         manifest = sandbox.sbxc("compile", "--profile", "mcp", "--", server, status).stdout
         assert suggested(sandbox.sbxc("exec", "-", input=manifest, status=status)) == flags
+
+
+def test_a_link_tells_nothing_of_the_hosts_processes(sandbox):
+    denied, done = why(sandbox, f"ln -s /proc/{os.getpid()} process; cat process/environ; ls process/cwd/")
+    assert "No such file" in done.stderr and denied == []
+
+
+def test_a_long_chain_of_scripts_does_not_end_sbxc(sandbox):
+    _, done = why(sandbox, 'cd /tmp; for i in {0..30000}; do echo "#!/tmp/$((i + 1))" >$i; done; ./0; exit 7')
+    assert done.returncode == 7
+
+
+def test_long_paths_cannot_fill_sbxcs_memory(sandbox):
+    _, done = why(sandbox, f"""{PYTHON} 'import os; [os.access("/" + "a" * 4000 + str(n), 0) for n in range(17000)]'""")
+    assert "more paths or hosts than sbxc records" in done.stderr
