@@ -39,7 +39,8 @@ std::vector<Path> resolver_directories() {
 void restrict_files() {
     constexpr std::uint64_t reading = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
     landlock_ruleset_attr handled{};
-    handled.handled_access_fs = reading;
+    // bind() would make a file of the channel's socket.
+    handled.handled_access_fs = reading | LANDLOCK_ACCESS_FS_MAKE_SOCK;
     const Descriptor ruleset(
         static_cast<int>(::syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
     if (!ruleset && (errno == ENOSYS || errno == EOPNOTSUPP || errno == EPERM)) return;

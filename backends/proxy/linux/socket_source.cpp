@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/nsfs.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -10,7 +11,6 @@
 #include <sys/wait.h>
 
 #include <array>
-#include <cstring>
 
 #include "backends/os/launch.h"
 #include "backends/os/linux/io.h"
@@ -18,29 +18,6 @@
 
 namespace sbxc::proxy {
 namespace {
-
-// An errno value, and a descriptor if that is 0.
-struct SocketMessage {
-    int error = 0;
-    iovec content{&error, sizeof error};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr header{nullptr, 0, &content, 1, control.data(), control.size(), 0};
-};
-
-void send_socket(int channel, const Descriptor& socket, int error) {
-    SocketMessage message{socket ? 0 : error};
-    if (socket) {
-        cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
-        rights->cmsg_len = CMSG_LEN(sizeof(int));
-        rights->cmsg_level = SOL_SOCKET;
-        rights->cmsg_type = SCM_RIGHTS;
-        const int number = socket.get();
-        std::memcpy(CMSG_DATA(rights), &number, sizeof number);
-    } else {
-        message.header.msg_controllen = 0;
-    }
-    ::sendmsg(channel, &message.header, MSG_NOSIGNAL);
-}
 
 // The launch waits for some of its pipes to close, so the child may keep no copy of them.
 void close_all_but_input() {
@@ -57,8 +34,12 @@ void close_all_but_input() {
     close_all_but_input();
     int family = 0;
     while (::recv(STDIN_FILENO, &family, sizeof family, 0) > 0) {
-        const Descriptor socket(entry_error == 0 ? ::socket(family, SOCK_STREAM, 0) : -1);
-        send_socket(STDIN_FILENO, socket, entry_error == 0 ? errno : entry_error);
+        // This process has no filter, and a Unix socket from here would reach the host's files.
+        int error = family == AF_INET || family == AF_INET6 ? entry_error : EAFNOSUPPORT;
+        const Descriptor socket(error == 0 ? ::socket(family, SOCK_STREAM, 0) : -1);
+        if (error == 0 && !socket) error = errno;
+        const char answer = static_cast<char>(error);
+        if (!os::send_descriptor(STDIN_FILENO, {&answer, 1}, socket)) break;
     }
     ::_exit(0);
 }
@@ -99,18 +80,16 @@ SocketSource::~SocketSource() {
 }
 
 Descriptor SocketSource::make(int family) const {
-    SocketMessage message{EPIPE};
+    pollfd answered{channel_.get(), POLLIN, 0};
     if (::send(channel_.get(), &family, sizeof family, MSG_NOSIGNAL) < 0 ||
-        os::retry_on_eintr([&] { return ::recvmsg(channel_.get(), &message.header, MSG_CMSG_CLOEXEC); }) <
-            0) {
+        os::retry_on_eintr([&] { return ::poll(&answered, 1, -1); }) < 0) {
         return {};
     }
-    int number = -1;
-    if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header)) {
-        std::memcpy(&number, CMSG_DATA(rights), sizeof number);
-    }
-    errno = message.error != 0 ? message.error : EMFILE;
-    return Descriptor(number);
+    // The text is one byte: the child's errno.
+    auto [text, socket] = os::receive_descriptor(channel_.get());
+    const int error = text.empty() ? EPIPE : static_cast<unsigned char>(text[0]);
+    errno = error != 0 ? error : EMFILE;
+    return std::move(socket);
 }
 
 }  // namespace sbxc::proxy

@@ -2,17 +2,21 @@
 
 #include <fcntl.h>
 #include <linux/landlock.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <functional>
 #include <map>
 #include <thread>
 
+#include "backends/proxy/linux/socket_source.h"
 #include "tests/support/catch.h"
 
 namespace sbxc::test {
@@ -75,6 +79,54 @@ TEST_CASE("with Landlock, a confined proxy cannot read the user's files or its p
         CHECK(works_in_child([&] { return opens(path, O_RDONLY); }, false));
         CHECK_FALSE(works_in_child([&] { return opens(path, O_RDONLY); }, true));
     }
+}
+
+TEST_CASE("with Landlock, a confined proxy cannot make a file of its channel's socket") {
+    if (::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) < 0) {
+        WARN("skipped: this kernel has no Landlock");
+        return;
+    }
+    const std::string name = "/tmp/sbxc-test-socket-" + std::to_string(::getpid());
+    sockaddr_un address{AF_UNIX, {}};
+    name.copy(std::data(address.sun_path), name.size());
+    for (const bool confined : {false, true}) {
+        const Descriptor socket(::socket(AF_UNIX, SOCK_SEQPACKET, 0));
+        const auto binds = [&] {
+            return ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+        };
+        CHECK(works_in_child(binds, confined) == !confined);
+        ::unlink(name.c_str());
+    }
+}
+
+TEST_CASE("the helper in the sandbox's network makes no Unix socket for a confined proxy") {
+    std::array<int, 2> ends{};
+    REQUIRE(::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
+    const Descriptor ours(ends[0]);
+    const Descriptor theirs(ends[1]);
+    char entered = 0;
+    const pid_t sandbox = ::fork();
+    if (sandbox == 0) {
+        entered = ::unshare(CLONE_NEWUSER | CLONE_NEWNET) == 0 ? 'y' : 'n';
+        ::_exit(::write(theirs.get(), &entered, 1) == 1 && ::read(theirs.get(), &entered, 1) == 1 ? 0 : 1);
+    }
+    REQUIRE(::read(ours.get(), &entered, 1) == 1);
+    const auto makes = [sandbox](int family) {
+        const auto action = [&] {
+            const proxy::SocketSource source(sandbox);
+            proxy::confine();
+            return static_cast<bool>(source.make(family));
+        };
+        return works_in_child(action, false);
+    };
+    if (entered == 'y') {
+        CHECK(makes(AF_INET));
+        CHECK_FALSE(makes(AF_UNIX));
+    } else {
+        WARN("skipped: this host has no user namespaces");
+    }
+    REQUIRE(::write(ours.get(), &entered, 1) == 1);
+    REQUIRE(::waitpid(sandbox, nullptr, 0) == sandbox);
 }
 
 }  // namespace
