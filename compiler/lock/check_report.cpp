@@ -1,5 +1,7 @@
 #include "compiler/lock/check_report.h"
 
+#include <algorithm>
+
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/render/junit.h"
 
@@ -8,6 +10,17 @@ namespace {
 
 Page stale_page(const Changes& stale) {
     if (stale.empty()) return {"sbxc.lock is up to date"};
+    // The other changes then only follow from that one.
+    const auto unreadable = std::ranges::find_if(stale, [](const Change& change) {
+        return change.topic == Change::Topic::manifest && change.before == "unreadable";
+    });
+    if (unreadable != stale.end()) {
+        return {"sbxc.lock is out of date, since it is unreadable: " + unreadable->reason,
+                {},
+                change_sections(stale),
+                {},
+                {"To write it again from sbxc.yaml:", "sbxc lock"}};
+    }
     return {"sbxc.lock is out of date: " + tally(stale),
             {},
             change_sections(stale),

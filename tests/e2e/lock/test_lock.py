@@ -180,3 +180,9 @@ def test_init_proposes_tasks_that_need_no_trust(project, files, tasks):
     project.sbxc("lock")
     assert {name: task["run"] for name, task in read_lock(project)["tasks"].items()} == tasks
     assert "needs no trust" in project.sbxc("trust").stdout
+
+
+def test_the_check_of_a_malformed_lock_starts_with_the_cause(project):
+    project.write("sbxc.yaml", "tasks: {build: 'true'}\n")
+    project.write("sbxc.lock", "{\n<<<<<<< ours\n")
+    assert "unreadable: sbxc.lock:2:" in project.sbxc("lock", "--check", status=1).stdout.splitlines()[0]
