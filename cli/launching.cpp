@@ -15,10 +15,8 @@ namespace sbxc::cli {
 namespace {
 
 void prompt_for_approval(const ManifestInfo& info, const Sandbox& sandbox) {
-    const auto variables = os::environment();
-    const auto no_colour = variables.find("NO_COLOR");
-    const bool colour = no_colour == variables.end() || no_colour->second.empty();
-    const auto answer = os::ask_on_terminal(describe_approval(info, sandbox, colour) + "Run it? [y/N] ");
+    const auto answer =
+        os::ask_on_terminal(describe_approval(info, sandbox, may_use_colour()) + "Run it? [y/N] ");
     if (answer) {
         const auto word = to_lower(trim(*answer));
         if (word == "y" || word == "yes") return;

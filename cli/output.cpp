@@ -31,6 +31,11 @@ void print(std::string_view text) {
     os::write(os::Stream::output, text);
 }
 
+bool may_use_colour() {
+    auto variables = os::environment();
+    return variables["NO_COLOR"].empty() && variables["TERM"] != "dumb";
+}
+
 void log_line(std::string_view kind, std::string_view text) {
     const std::string line = formatted("sbxc: {}: {}\n", kind, printable(text));
     if (!deferred_lines || deferred_lines->size() > limits::mebibyte) {

@@ -10,6 +10,9 @@ namespace sbxc::cli {
 // To standard output, as it is.
 void print(std::string_view text);
 
+// Whether the environment permits colour on a terminal.
+bool may_use_colour();
+
 // One line on standard error, "sbxc: KIND: TEXT", with control characters escaped.
 void log_line(std::string_view kind, std::string_view text);
 

@@ -1,5 +1,7 @@
 #include "backends/proxy/upstream.h"
 
+#include <cryptopp/base64.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -35,17 +37,11 @@ std::string percent_decoded(std::string_view text) {
 }
 
 std::string base64(std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t start = 0; start < bytes.size(); start += 3) {
-        const std::string_view group = bytes.substr(start, 3);
-        std::uint32_t bits = 0;
-        for (const char byte : group) bits = bits << 8 | static_cast<unsigned char>(byte);
-        bits <<= 8 * (3 - group.size());
-        for (std::size_t index = 0; index < 4; ++index) {
-            text += index <= group.size() ? digits[bits >> (18 - 6 * index) & 63] : '=';
-        }
-    }
+    CryptoPP::Base64Encoder encoder(nullptr, false);
+    encoder.Put(reinterpret_cast<const CryptoPP::byte*>(bytes.data()), bytes.size());
+    encoder.MessageEnd();
+    std::string text(static_cast<std::size_t>(encoder.MaxRetrievable()), '\0');
+    encoder.Get(reinterpret_cast<CryptoPP::byte*>(text.data()), text.size());
     return text;
 }
 

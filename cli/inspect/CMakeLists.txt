@@ -1,1 +1,1 @@
-sbxc_library(inspect exec project report scan_host)
+sbxc_library(inspect cli exec project report scan_host)

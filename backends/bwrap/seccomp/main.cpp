@@ -1,4 +1,4 @@
-// Usage: sbxc_seccomp OUTPUT.cpp
+// Usage: sbxc_bwrap_seccomp OUTPUT.cpp
 // Compiles the system call filter, and writes the definition of filter_program().
 // It forbids only what the namespaces miss: a filter on local sockets or ptrace breaks everyday tools.
 
@@ -102,7 +102,7 @@ std::string program(bool user_namespaces, bool with_observer) {
 
 int main(int count, char** arguments) {
     try {
-        if (count != 2) throw std::runtime_error("usage: sbxc_seccomp OUTPUT.cpp");
+        if (count != 2) throw std::runtime_error("usage: sbxc_bwrap_seccomp OUTPUT.cpp");
         const auto choice = [](bool with_observer) {
             return "user_namespaces ? " + program(true, with_observer) + " : " +
                    program(false, with_observer);
@@ -114,7 +114,7 @@ int main(int count, char** arguments) {
                << ";\n}\n";
         return output.flush() ? 0 : 1;
     } catch (const std::exception& error) {
-        std::cerr << "sbxc_seccomp: " << error.what() << '\n';
+        std::cerr << "sbxc_bwrap_seccomp: " << error.what() << '\n';
         return 1;
     }
 }
