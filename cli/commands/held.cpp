@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backends/held/places.h"
 #include "backends/held/store.h"
 #include "backends/os/files.h"
 #include "cli/commands.h"
@@ -16,6 +17,7 @@ namespace sbxc::cli {
 namespace {
 
 constexpr ErrorCode held_conflict{"held-conflict", ExitStatus::check_failed};
+constexpr ErrorCode held_back{"held-back", ExitStatus::check_failed};
 constexpr ErrorCode not_held{"not-held", ExitStatus::bad_input};
 
 enum class HeldFormat { text, json };
@@ -26,8 +28,8 @@ constexpr auto names_of(HeldFormat /*tag*/) {
 // The versions of each path, the newest last.
 using HeldVersions = std::map<Path, std::vector<held::Item>>;
 
-HeldVersions select_held(held::Store& store, const std::vector<std::string>& names, const Location& location,
-                         Scanner& scanner) {
+std::vector<Path> named_held_paths(held::Store& store, const std::vector<std::string>& names,
+                                   const Location& location, Scanner& scanner) {
     std::vector<Path> wanted;
     for (const auto& name : names) {
         const auto typed = location.cwd.resolve(name, location.home);
@@ -40,9 +42,13 @@ HeldVersions select_held(held::Store& store, const std::vector<std::string>& nam
                         "`sbxc held` lists the paths");
         wanted.push_back(path);
     }
+    return wanted;
+}
+
+HeldVersions select_held(held::Store& store, const std::vector<Path>& wanted) {
     HeldVersions versions;
     for (const auto& item : store.items()) {
-        if (names.empty() ||
+        if (wanted.empty() ||
             std::ranges::any_of(wanted, [&item](const Path& path) { return path.contains(item.path); }))
             versions[item.path].push_back(item);
     }
@@ -108,7 +114,48 @@ bool apply_held(held::Store& store, const std::vector<held::Item>& items, bool f
     return true;
 }
 
-void apply_all_held(held::Store& store, const HeldVersions& versions, bool force, const Path& workspace) {
+// Takes out of `versions` what must not be applied, and returns the errors that say so.
+std::vector<Error> hold_back(HeldVersions& versions, const std::vector<Path>& named, const held::Store& store,
+                             const Location& location, Scanner& scanner) {
+    CachedFileSystem host = scanner.look();
+    held::Places places(host, location.home, location.workspace);
+    std::vector<Error> problems;
+    std::vector<std::string> unnamed;
+    std::erase_if(versions, [&](const auto& entry) {
+        const held::Item& item = entry.second.back();
+        const held::Influence influence = places.influence_of(item, store);
+        if (influence == held::Influence::on_sbxc) {
+            problems.emplace_back(
+                held_back,
+                formatted("{} is never applied, since it would change sbxc's own config, state or cache",
+                          item.path.text()),
+                formatted("drop it; or, if you want it after `sbxc held diff`, copy it yourself from {}",
+                          store.content_file(item).text()));
+            return true;
+        }
+        // ~/.config/tool names what is in it, and ~ does not.
+        const auto names_it = [&](const Path& path) {
+            return path == item.path || (path.contains(item.path) && !path.contains(location.home) &&
+                                         places.influence_at(path) != held::Influence::none);
+        };
+        if (influence == held::Influence::none || location.workspace.contains(item.path) ||
+            std::ranges::any_of(named, names_it))
+            return false;
+        unnamed.push_back(item.path.text());
+        return true;
+    });
+    if (!unnamed.empty()) {
+        problems.emplace_back(
+            held_back,
+            "still held, since a tool would run or obey these files outside the workspace: " +
+                join(unnamed, ", "),
+            "read each with `sbxc held diff PATH`, then name it: `sbxc held apply PATH`");
+    }
+    return problems;
+}
+
+std::optional<Error> apply_all_held(held::Store& store, const HeldVersions& versions, bool force,
+                                    const Path& workspace) {
     std::vector<std::string> conflicts;
     // Removals first, since a file may take the place of a directory.
     for (const bool removals : {true, false}) {
@@ -117,11 +164,23 @@ void apply_all_held(held::Store& store, const HeldVersions& versions, bool force
                 conflicts.push_back(path.text());
         }
     }
-    if (conflicts.empty()) return;
-    throw Error(
+    if (conflicts.empty()) return std::nullopt;
+    return Error(
         held_conflict,
         "not applied, since the command has not seen the file that is there now: " + join(conflicts, ", "),
         "compare with `sbxc held diff`, then pass --force to replace it, or drop what is held");
+}
+
+// A sandbox sees an empty store, whatever is held.
+void explain_empty_store(bool changes, HeldFormat format, const Path& workspace, Scanner& scanner) {
+    const bool is_inside =
+        os::platform() == Platform::posix && scanner.examine(own_directory()).kind != FileKind::absent;
+    if (is_inside && changes)
+        throw Error(not_held, "held files are out of a sandbox's reach",
+                    "run `sbxc held` outside the sandbox");
+    if (format != HeldFormat::text) return;
+    log_line("note", is_inside ? "held files are out of a sandbox's reach: run `sbxc held` outside"
+                               : "nothing is held for " + workspace.text());
 }
 
 }  // namespace
@@ -156,15 +215,17 @@ int held_command(Flags& flags) {
     const Location location = locate(scanner, workspace, {});
     const Path state = user_directories(os::environment(), location.home).state;
     held::Store store(scanner.examine(state).target.value_or(state), location.workspace);
-    const HeldVersions versions = select_held(store, names, location, scanner);
-    if (versions.empty() && format == HeldFormat::text) {
-        const bool is_inside =
-            os::platform() == Platform::posix && scanner.examine(own_directory()).kind != FileKind::absent;
-        log_line("note", is_inside ? "held files are out of a sandbox's reach: run `sbxc held` outside"
-                                   : "nothing is held for " + location.workspace.text());
-    }
+    if (store.items().empty()) explain_empty_store(changes, format, location.workspace, scanner);
+    const std::vector<Path> named = named_held_paths(store, names, location, scanner);
+    HeldVersions versions = select_held(store, named);
     if (action.empty()) list_held(versions, format);
-    if (action == "apply") apply_all_held(store, versions, force, location.workspace);
+    if (action == "apply") {
+        std::vector<Error> problems = hold_back(versions, named, store, location, scanner);
+        if (auto conflict = apply_all_held(store, versions, force, location.workspace))
+            problems.push_back(*std::move(conflict));
+        for (const auto& problem : problems) report(problem);
+        return problems.empty() ? 0 : static_cast<int>(ExitStatus::check_failed);
+    }
     for (const auto& [path, items] : versions) {
         if (action == "diff") show_held(store, items.back());
         if (action == "drop")

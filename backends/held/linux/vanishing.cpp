@@ -8,6 +8,7 @@
 #include <climits>
 
 #include "backends/held/linux/entry.h"
+#include "backends/held/places.h"
 #include "backends/os/linux/io.h"
 #include "compiler/base/error.h"
 #include "compiler/base/format.h"
@@ -16,6 +17,7 @@
 #include "compiler/base/text.h"
 #include "compiler/glob/glob.h"
 #include "compiler/glob/pattern_set.h"
+#include "compiler/scan/fs/user_directories.h"
 #include "compiler/scan/sensitive/tables.h"
 
 namespace sbxc::held {
@@ -23,11 +25,6 @@ namespace {
 
 // Why a file is held.
 enum class Worth { none, saved, moved, worktree };
-
-// While its hooks run, pre-commit keeps the only copy of the unstaged changes there.
-bool is_pre_commits_patch(const Path& path) {
-    return path.name().starts_with("patch") && path.parent().name() == "pre-commit";
-}
 
 // Whether each file has the content that the patch gives it.
 bool is_applied(const std::string& patch, const Path& work_tree) {
@@ -147,15 +144,24 @@ private:
         return false;
     }
 
+    // The state and cache of an sbxc that ran inside. What that one has held, though, may be the only copy.
+    [[nodiscard]] bool is_kept_by_inner_sbxc(const Path& path) const {
+        return std::ranges::any_of(std::array{sandbox_.environment, Variables()},
+                                   [&](const Variables& variables) {
+                                       const UserDirectories own = user_directories(variables, home_);
+                                       if ((own.state / "held").contains(path))
+                                           return !path.name().ends_with(".content");
+                                       return own.state.contains(path) || own.cache.contains(path);
+                                   });
+    }
+
     void hold(const Path& path, const Descriptor& file, Worth worth) {
-        static constexpr auto reasons =
-            spellings("", "saved in a directory that exists only inside the sandbox",
-                      "moved to a directory that exists only inside the sandbox",
-                      "part of a git worktree in a directory that exists only inside the sandbox");
+        static constexpr auto ways = spellings("", "saved in", "moved to", "part of a git worktree in");
         try {
             const auto content = worth == Worth::none ? std::nullopt : content_of(file);
             if (!content || (worth == Worth::saved && content->size == 0) || is_still_on_host(path, *content))
                 return;
+            if (worth == Worth::saved && is_kept_by_inner_sbxc(path)) return;
             if (is_pre_commits_patch(path) && content->size <= limits::document_bytes &&
                 is_applied(content->text(), workspace_))
                 return;
@@ -163,8 +169,12 @@ private:
             const Path parent = home_.contains(path)
                                     ? scanner_.examine(path.parent()).target.value_or(path.parent())
                                     : path.parent();
-            holder_.rescue({parent / path.name(), std::string(reasons.at(static_cast<std::size_t>(worth)))},
-                           *content);
+            if (!places_) places_.emplace(host_.emplace(scanner_.look()), home_, workspace_);
+            const Influence influence =
+                places_->influence_at(places_->is_own_worktree(path, *content) ? path.parent() : path);
+            holder_.rescue(
+                {parent / path.name(), vanishing_reason(ways.at(static_cast<std::size_t>(worth)), influence)},
+                *content);
         } catch (const Error& error) {
             holder_.warn(
                 formatted("{} ends with the sandbox, and cannot be held: {}", path.text(), error.message()));
@@ -178,6 +188,8 @@ private:
     Scanner& scanner_;
     Holder& holder_;
     PatternSet disposable_{Platform::posix};
+    std::optional<CachedFileSystem> host_;  // these two once a file is held
+    std::optional<Places> places_;
     dev_t device_ = 0;
     bool is_root_ = false;
 };

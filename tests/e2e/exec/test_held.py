@@ -96,9 +96,9 @@ def test_a_commands_text_stays_text(sandbox):
 def test_no_sandbox_reaches_the_store(sandbox):
     sandbox.inside("echo planted-text > .envrc")
     shutil.copy(SBXC, sandbox.path / "program")
-    seen = sandbox.inside("./program held apply --all; grep -rs planted-text ~/.local",
+    seen = sandbox.inside("./program held apply --all; echo status $?; grep -rs planted-text ~/.local",
                           "--write", sandbox.home / ".local")
-    assert "out of a sandbox's reach" in seen and "planted-text" not in seen
+    assert "out of a sandbox's reach" in seen and "status 2" in seen and "planted-text" not in seen
     assert not (sandbox.path / ".envrc").exists() and sandbox.held() == [".envrc"]
 
 
