@@ -1,6 +1,7 @@
 #include "backends/bwrap/linux/binary.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "backends/os/files.h"
 #include "backends/os/linux/io.h"
@@ -20,6 +21,7 @@ BwrapBinary ask_for_options(const Path& path) {
     const auto has = [&usage](std::string_view option) { return contains(usage, formatted(" {} ", option)); };
     for (const char* option : {"--json-status-fd", "--clearenv", "--perms"}) {
         if (has(option)) continue;
+        if (const auto problem = setuid_problem(path)) throw Error(*problem);
         throw Error(errors::executor_missing,
                     formatted("{} is too old, or is not bwrap: it lacks {}", path.text(), option),
                     std::string(how_to_install));
@@ -28,6 +30,21 @@ BwrapBinary ask_for_options(const Path& path) {
 }
 
 }  // namespace
+
+std::optional<Error> setuid_problem(const Path& program) {
+    struct stat file{};
+    if (::stat(program.text().c_str(), &file) != 0 || (file.st_mode & S_ISUID) == 0 ||
+        file.st_uid == ::getuid())
+        return std::nullopt;
+    return Error(
+        errors::sandbox_unavailable,
+        formatted("{} has the setuid bit: sbxc cannot watch such a sandbox, and bwrap 0.11.2 and later "
+                  "refuse to run setuid",
+                  program.text()),
+        formatted("permit user namespaces, and as root run `chmod u-s {}`, or name a copy without the bit "
+                  "with --executor; see sbxc-probe(1)",
+                  shell_quote(program.text())));
+}
 
 // Only a bwrap that has every option is remembered, so a stale record can fail a launch but not weaken it.
 BwrapBinary find_program(const os::ExecutorSearch& search, const std::optional<Path>& state) {

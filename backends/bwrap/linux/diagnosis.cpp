@@ -1,7 +1,11 @@
 #include "backends/bwrap/linux/diagnosis.h"
 
+#include <unistd.h>
+
 #include "backends/bwrap/linux/command.h"
 #include "backends/bwrap/linux/filter_program.h"
+#include "backends/os/files.h"
+#include "backends/os/linux/capabilities.h"
 #include "backends/os/linux/io.h"
 #include "compiler/base/format.h"
 #include "compiler/base/text.h"
@@ -14,7 +18,28 @@ bool setting_is(const char* name, std::string_view value) {
     return text && trim(*text) == value;
 }
 
+// By the marks of Docker, Podman, systemd-nspawn, LXC and Kubernetes.
+bool is_in_container() {
+    const auto variables = os::environment();
+    return ::access("/.dockerenv", F_OK) == 0 || ::access("/run/.containerenv", F_OK) == 0 ||
+           ::access("/run/systemd/container", F_OK) == 0 || variables.contains("container") ||
+           variables.contains("KUBERNETES_SERVICE_HOST");
+}
+
+std::string how_to_lift_apparmors_limit(const BwrapBinary& program) {
+    if (is_in_container()) {
+        return "on the host, and not in this container, run `sysctl "
+               "kernel.apparmor_restrict_unprivileged_userns=0` "
+               "as root";
+    }
+    return formatted(
+        "as root, write `profile bwrap {} flags=(unconfined) {{ userns, }}` after the line "
+        "`abi <abi/4.0>,` to /etc/apparmor.d/bwrap, and run `apparmor_parser -r` on that file",
+        program.path.text());
+}
+
 Error explain_failure(const BwrapBinary& program, std::string_view said) {
+    if (auto problem = setuid_problem(program.path)) return *std::move(problem);
     const auto unavailable = [&](std::string_view cause, std::string fix) {
         return Error(errors::sandbox_unavailable, formatted("{} ({})", cause, said), std::move(fix));
     };
@@ -24,12 +49,17 @@ Error explain_failure(const BwrapBinary& program, std::string_view said) {
                            "`--security-opt unmask=ALL` (Podman)");
     }
     if (contains(said, "RTM_NEW") || contains(said, "uid map") || contains(said, "uid_map")) {
+        if (os::is_root_without_setfcap()) return os::missing_setfcap();
         return unavailable(
             "the user namespace has no privileges, which is how AppArmor restricts them on Ubuntu 24.04 and "
             "later",
-            formatted("as root, write `profile bwrap {} flags=(unconfined) {{ userns, }}` after the line "
-                      "`abi <abi/4.0>,` to /etc/apparmor.d/bwrap, and run `apparmor_parser -r` on that file",
-                      program.path.text()));
+            how_to_lift_apparmors_limit(program));
+    }
+    if (contains(said, "mount tmpfs")) {
+        return unavailable(
+            "bwrap may not mount, which is how SELinux confines a container",
+            "start the container with `--security-opt label=disable`; outside a container, look for "
+            "the denial with `ausearch -m avc`");
     }
     if (contains(said, "namespace") || contains(said, "make / slave") || contains(said, "pivot_root")) {
         const std::string_view cause = "this host does not permit user namespaces";

@@ -11,6 +11,7 @@
 #include <climits>
 
 #include "backends/os/launch.h"
+#include "backends/os/linux/capabilities.h"
 #include "backends/os/linux/io.h"
 #include "backends/os/linux/vfork.h"
 #include "compiler/base/format.h"
@@ -53,6 +54,13 @@ std::optional<OpenStream> named_stream(int number) {
 
 Error unsafe_stream(const OpenStream& stream) {
     constexpr std::array names{"input", "output", "error"};
+    if (S_ISDIR(stream.status.st_mode)) {
+        return {
+            errors::launch_failed,
+            formatted("standard {} is the directory {}, through which the command could leave the sandbox",
+                      names.at(stream.number), stream.path),
+            "redirect from a file, or grant the directory with --read"};
+    }
     return {errors::launch_failed,
             formatted("standard {} is {}, which the command could change, and which cannot be made read-only",
                       names.at(stream.number), stream.path),
@@ -165,8 +173,11 @@ bool is_root() {
 }
 
 void protect_roots_files(const std::vector<Path>& programs) {
-    if (!enter_own_mount_namespace())
+    if (!enter_own_mount_namespace()) {
+        // No longer root: the user namespace was made, and its map refused.
+        if (errno == EPERM && !is_root()) throw missing_setfcap();
         throw system_failure("make a mount namespace to protect root's files", errno);
+    }
     std::vector<std::string> files(minimal_devices.begin(), minimal_devices.end());
     for (const auto& program : programs) files.push_back(program.text());
     for (const auto& file : files) {

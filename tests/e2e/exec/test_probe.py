@@ -2,11 +2,12 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
 from conftest import unavailable
-from project import FAKE_SECRET
+from project import FAKE_SECRET, SBXC
 
 NEWER_THAN_0_6_1 = ["--size", "--disable-userns", "--assert-userns-disabled", "--argv0", "--bind-fd", "--ro-bind-fd"]
 
@@ -65,6 +66,37 @@ def test_a_setuid_bwrap_is_refused_before_the_command_starts(sandbox, debian_bwr
     assert "error[sandbox-unavailable]" in refused.stderr and "setuid" in refused.stderr and not refused.stdout
 
 
+def test_a_bwrap_that_refuses_to_run_setuid_is_not_called_old(sandbox):
+    if os.geteuid() != 0:
+        unavailable("only root can make a setuid bwrap")
+    options = sandbox.as_ordinary_user()
+    sandbox.host(f"install -m 4750 -g {options['group']} /usr/bin/bwrap {sandbox.root}/bwrap")
+    flags = ["--executor", sandbox.root / "bwrap"]
+    assert "has the setuid bit" in sandbox.sbxc("probe", *flags, status=1, **options).stdout
+    assert "setuid" in sandbox.sbxc("run", *flags, "true", status=125, **options).stderr
+
+
+@pytest.mark.parametrize("dropped", ["-all", "-setfcap"])
+def test_root_without_setfcap_is_told_so(sandbox, dropped):
+    if os.geteuid() != 0:
+        unavailable("only root can drop root's capabilities")
+    sandbox.prefix = ["setpriv", "--bounding-set", dropped]
+    assert "CAP_SETFCAP" in probe(sandbox, status=1)["problem"]
+    assert "CAP_SETFCAP" in sandbox.sbxc("run", "true", status=125).stderr
+
+
+def test_in_a_container_ubuntus_limit_is_lifted_on_the_host(sandbox):
+    flags = ["--executor", stand_in(sandbox, fails_with="loopback: Failed RTM_NEWADDR: Operation not permitted")]
+    # A root without the marks of any container that the tests run in.
+    shown = [word for name in ("usr", "bin", "lib", "lib64", "etc", "var", "proc", "dev", SBXC.parent)
+             for word in ("--dev-bind-try", Path("/", name), Path("/", name))]
+    sandbox.prefix = ["bwrap", *shown]
+    assert "apparmor_parser" in probe(sandbox, *flags, status=1)["fix"]
+    sandbox.prefix += ["--dir", "/.dockerenv"]
+    fix = probe(sandbox, *flags, status=1)["fix"]
+    assert "on the host" in fix and "sysctl" in fix and "profile" not in fix
+
+
 def test_one_manifest_launches_on_each_bwrap(sandbox, debian_bwrap):
     sandbox.write(".env", f"KEY={FAKE_SECRET}\n")
     sandbox.write("task.sh", "grep KEY .env; git log --format=%s;"
@@ -95,8 +127,9 @@ def test_a_limit_that_an_old_bwrap_cannot_keep_is_refused(sandbox):
 
 @pytest.mark.parametrize("flaw, status, fix", [
     ({"lacks": ["--clearenv"]}, "unavailable", "0.5 or later"),
-    ({"fails_with": "loopback: Failed RTM_NEWADDR: Operation not permitted"}, "unavailable", "apparmor_parser"),
-    ({"fails_with": "setting up uid map: Permission denied"}, "unavailable", "apparmor_parser"),
+    ({"fails_with": "loopback: Failed RTM_NEWADDR: Operation not permitted"}, "unavailable", "apparmor"),
+    ({"fails_with": "setting up uid map: Permission denied"}, "unavailable", "apparmor"),
+    ({"fails_with": "Failed to mount tmpfs: Permission denied"}, "unavailable", "label=disable"),
     ({"fails_with": "Cant mount proc on /newroot/proc: Operation not permitted"}, "unavailable", "systempaths"),
     ({"fails_with": "No permissions to create new namespace"}, "unavailable", "seccomp=unconfined"),
     ({"fails_with": "something new"}, "error", "reinstall"),
