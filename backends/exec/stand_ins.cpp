@@ -7,6 +7,7 @@
 #include "compiler/glob/glob.h"
 #include "compiler/scan/sensitive/git_files.h"
 #include "compiler/scan/sensitive/secret_names.h"
+#include "compiler/scan/sensitive/staged_objects.h"
 
 namespace sbxc {
 namespace {
@@ -36,6 +37,9 @@ std::string attributes_pattern(std::string name) {
 
 StandIns::StandIns(const Sandbox& sandbox, const SensitivePaths& sensitive)
     : git_can_write_(sandbox.launch_options.scan_rules.git == GitLevel::full) {
+    for (const auto& [name, credential] : sandbox.network.credentials) {
+        if (credential.from) credentials_.emplace(escape_glob(credential.from->text()), name);
+    }
     for (const auto& [inside, rule] : sandbox.files.rules()) {
         if (rule.kind != MountKind::hidden_file) continue;
         if (sandbox.launch_options.generated.contains(inside)) {
@@ -45,6 +49,11 @@ StandIns::StandIns(const Sandbox& sandbox, const SensitivePaths& sensitive)
         const auto parent = sandbox.files.host_path(inside.parent());
         if (!parent) continue;
         const Path host = *parent / inside.name();
+        if (is_loose_object(host, sensitive)) {
+            objects_[inside] =
+                git_can_write_ || sandbox.files.can_write_host(host.parent().parent() / "pack");
+            continue;
+        }
         Hidden& hidden = hidden_[inside];
         if (const auto found = sensitive.secrets.find(host); found != sensitive.secrets.end()) {
             const Secret& secret = found->second;
@@ -60,6 +69,8 @@ StandIns::StandIns(const Sandbox& sandbox, const SensitivePaths& sensitive)
 
 // Any implementation of git would stage what it can read of a file that is tracked, or not ignored.
 StandIn StandIns::at(const Path& inside) const {
+    if (const auto object = objects_.find(inside); object != objects_.end())
+        return {loose_object_stand_in(object->second)};
     const auto found = hidden_.find(inside);
     if (git_can_write_ && (found == hidden_.end() || found->second.is_tracked)) return {.readable = false};
     return {stand_in_text(inside, found == hidden_.end() ? "" : found->second.secret.rule)};
@@ -73,7 +84,11 @@ void StandIns::add_git_filter(Sandbox& sandbox) const {
         if (!hidden.name_in_repository.empty() && at(inside).readable)
             lines += attributes_pattern(hidden.name_in_repository) + " filter=sbxc-hidden\n";
     }
-    if (config == generated.end() || lines.empty()) return;
+    if (config == generated.end()) return;
+    // It would fail on the hidden object, and leave a gc.log that also stops it outside.
+    if (git_can_write_ && !objects_.empty())
+        config->second.content += "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n";
+    if (lines.empty()) return;
     // Git reads one such file. The config goes on to name a copy of the user's, if there is any.
     const Path attributes = own_directory() / git_attributes_name;
     generated.try_emplace(attributes);
@@ -88,6 +103,7 @@ std::string StandIns::describe_reads(const std::set<Path>& opened, const Path& c
     constexpr std::size_t max_names = 3;
     std::vector<Path> read;
     std::ranges::set_difference(opened, redacted_, std::back_inserter(read));
+    std::erase_if(read, [this](const Path& path) { return objects_.contains(path); });
     if (read.empty()) return {};
     std::ranges::stable_partition(read, [&cwd](const Path& path) { return path.parent() == cwd; });
     std::vector<std::string> names;
@@ -101,6 +117,9 @@ std::string StandIns::describe_reads(const std::set<Path>& opened, const Path& c
         formatted("--reveal {} shows it",
                   shell_quote(escape_glob((cwd.contains(read.front()) ? "./" : "") + names.front())));
     if (secret.rule == "deny") fix = formatted("the deny pattern {} hides it", secret.pattern);
+    if (const auto credential = credentials_.find(secret.pattern); credential != credentials_.end())
+        fix = formatted("it is the `from` file of the credential {}, and shows no other values",
+                        credential->second);
     if (read.size() == 1)
         return formatted("the command read {}, which is hidden, and got a stand-in; {}", names.front(), fix);
     return formatted(

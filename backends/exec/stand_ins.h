@@ -32,6 +32,8 @@ private:
 
     std::map<Path, Hidden> hidden_;  // by the path inside
     std::set<Path> redacted_;
+    std::map<Path, bool> objects_;  // git's loose ones, and whether git can write beside each
+    std::map<std::string, std::string> credentials_;  // the names, by the pattern that hides their file
     bool git_can_write_;
 };
 

@@ -5,6 +5,7 @@
 #include "compiler/decision/checker.h"
 #include "compiler/glob/glob.h"
 #include "compiler/glob/pattern_set.h"
+#include "compiler/policy/network_keys.h"
 #include "compiler/scan/sensitive/secret_names.h"
 
 // The paths that a command names: what it may read beyond the policy, and what stops it.
@@ -32,6 +33,13 @@ std::optional<SecretEntry> secret_at_or_above(const Checker& checker, const Name
     return SecretEntry{named.real, {*named.kind, *rule}};
 }
 
+// The mask of a credential's `from` file holds stand-ins, which are there to be read.
+bool shows_stand_ins(const Checker& checker, const Path& path, const Secret& secret) {
+    const auto rule = checker.files.rules().find(path);
+    return rule != checker.files.rules().end() && rule->second.kind == MountKind::hidden_file &&
+           credential_hidden_by(checker.policy, secret.pattern);
+}
+
 // `.env*` aims at a secret. `*` and `*.json` match a secret only by chance, and its mask is enough.
 bool aims_at_secrets(std::string_view pattern) {
     const auto name = pattern.substr(pattern.rfind('/') + 1);
@@ -48,6 +56,7 @@ std::optional<SecretEntry> secret_matching(const Checker& checker, const NamedPa
     for (const auto& [path, secret] : checker.scan.sensitive.secrets) {
         if (path == named.real || !named.real.contains(path) || checker.files.access(path) != Access::none)
             continue;
+        if (named.use.mode != PathUse::Mode::write && shows_stand_ins(checker, path, secret)) continue;
         if (glob_matches_path(glob, path.below(named.real), Dots::literal)) return SecretEntry{path, secret};
     }
     return std::nullopt;
@@ -157,6 +166,7 @@ private:
         if (secret == scan_->sensitive.secrets.end() || secret->second.kind > FileKind::directory)
             return false;
         const Secret& why = secret->second;
+        if (shows_stand_ins(*checker_, secret->first, why)) return true;
         checker_->decided.needs.insert(
             why.rule == "deny" ? Need{Need::Kind::path, real.text(), "remove the deny pattern " + why.pattern,
                                       Need::Detail::deny_pattern}
@@ -269,6 +279,15 @@ bool refuse_secret(Checker& checker, const NamedPath& named) {
     const auto& [path, secret] = *found;
     const std::string subject = named.is_glob() ? path.text() : named.real.text();
     const char* verb = writes ? "writes to" : "reads";
+    if (!writes && shows_stand_ins(checker, path, secret)) return false;
+    if (const auto credential = credential_hidden_by(checker.policy, secret.pattern)) {
+        checker.block(use.stage, "credential-access",
+                      formatted("{} {}, the `from` file of the credential {}", verb, subject, *credential),
+                      writes ? "change that file outside the sandbox"
+                             : formatted("use ${}, which holds the stand-in", *credential),
+                      use.typed);
+        return true;
+    }
     if (secret.rule == "deny") {
         checker.block(use.stage, "credential-access",
                       formatted("{} {}, which the policy denies ({})", verb, subject, secret.pattern),

@@ -10,6 +10,7 @@
 #include "compiler/plan/git_settings.h"
 #include "compiler/plan/grants.h"
 #include "compiler/plan/plan.h"
+#include "compiler/policy/network_keys.h"
 #include "compiler/scan/sensitive/git_files.h"
 #include "compiler/scan/sensitive/masks.h"
 
@@ -63,7 +64,9 @@ private:
                                     ? matching_pattern(rules_.deny, host, may_be_directory)
                                     : std::nullopt;
             if (denial) {
-                warn_overruled(path, "hidden by the deny pattern " + *denial);
+                const auto credential = credential_hidden_by(policy_, *denial);
+                warn_overruled(path, credential ? "hidden as the `from` file of the credential " + *credential
+                                                : "hidden by the deny pattern " + *denial);
                 continue;
             }
             files_.set(path, grant.rule);
@@ -163,20 +166,28 @@ private:
         for (const auto& file : secret->second.tracked_hidden) {
             if (file != path) explain(file, Reason::Source::secret, "tracked, so git must not miss it");
         }
-        if (rules_.git == GitLevel::full && !secret->second.tracked_hidden.empty())
-            plan_.warnings.push_back(tracked_hidden_warning(secret->second.tracked_hidden));
+        if (rules_.git == GitLevel::full) warn_of_tracked_hidden(secret->second);
         for (const auto& kept : secret->second.tracked_visible)
             explain(kept, Reason::Source::baseline, "committed unchanged, so git must see it");
     }
 
-    // A mask would hide nothing, since git shows what is staged.
+    void warn_of_tracked_hidden(const Secret& secret) {
+        const auto staged = std::ranges::find_first_of(secret.staged, secret.tracked_hidden);
+        if (staged != secret.staged.end()) {
+            plan_.warnings.push_back(staged_hidden_warning(*staged));
+        } else if (!secret.tracked_hidden.empty()) {
+            plan_.warnings.push_back(tracked_hidden_warning(secret.tracked_hidden));
+        }
+    }
+
+    // Of those that stay in view, since git would show their content from a pack or under another name.
     void warn_of_staged_secrets(const SensitivePaths& sensitive) {
         for (const auto& [path, secret] : sensitive.secrets) {
             for (const auto& file : secret.staged) {
                 if (files_.host_path(file) != file) continue;
                 plan_.warnings.push_back(formatted(
                     "{} looks like a secret ({}) and is staged, so the command can read it: to hide it, run "
-                    "`git rm --cached {} && git prune` outside the sandbox",
+                    "`git rm --cached {} && git gc --prune=now` outside the sandbox",
                     file.text(), secret.rule, shell_quote(file.text())));
             }
         }

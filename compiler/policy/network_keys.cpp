@@ -100,6 +100,13 @@ void apply_published_port(const PolicyEntry& entry) {
     entry.grant(entry.policy().published, read_port(entry.field));
 }
 
+std::optional<std::string> credential_hidden_by(const Policy& policy, const std::string& pattern) {
+    for (const auto& [name, credential] : policy.credentials) {
+        if (credential.value.from && escape_glob(credential.value.from->text()) == pattern) return name;
+    }
+    return std::nullopt;
+}
+
 void apply_credential(const PolicyEntry& entry) {
     const Field& field = entry.field;
     const bool is_flag = !entry.layer.label && field.key().empty();

@@ -3,6 +3,7 @@
 #include "compiler/base/error.h"
 #include "compiler/scan/sensitive/git_files.h"
 #include "compiler/scan/sensitive/masks.h"
+#include "compiler/scan/sensitive/staged_objects.h"
 
 namespace sbxc::broker {
 
@@ -72,7 +73,8 @@ bool LiveMasks::is_own(Path path) const {
 }
 
 bool LiveMasks::needs_mask(const Path& path, const Secret& secret, bool has_claims) const {
-    if (secret.rule == "unlistable" || is_own(path)) return false;
+    // The command may have staged a secret of its own.
+    if (secret.rule == "unlistable" || secret.rule == staged_object_rule || is_own(path)) return false;
     const auto& before = running_.scanner().sensitive().secrets;
     if (const auto known = before.find(path); known != before.end()) return known->second.committed;
     return has_claims || secret.kind == FileKind::file || secret.kind == FileKind::directory;

@@ -75,6 +75,10 @@ public:
         }
         const ScanRules& sensitive = report_->sandbox.launch_options.scan_rules;
         if (const auto pattern = matching_pattern(sensitive.deny, path)) {
+            for (const auto& [name, credential] : report_->sandbox.network.credentials) {
+                if (credential.from == path)
+                    return formatted("it is the `from` file of the credential {}", name);
+            }
             return formatted("remove the deny rule {}{}", report_->roots.label_pattern(*pattern),
                              in_brackets(report_->reason(Reason::Topic::path, *pattern)));
         }

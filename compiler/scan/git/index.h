@@ -26,6 +26,7 @@ public:
     // Takes their names only, since this index may have replaced or deleted any of them.
     void add_shared(GitIndex shared);
 
+    [[nodiscard]] std::span<const IndexEntry> entries() const { return entries_; }
     [[nodiscard]] const IndexEntry* find(std::string_view name) const;
     // The entry of that name, or those in the directory of that name. Names may be any bytes at all.
     [[nodiscard]] std::span<const IndexEntry> at_or_below(const std::string& name) const;

@@ -1,5 +1,6 @@
 #include "compiler/scan/git/objects.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "compiler/base/inflate.h"
@@ -73,13 +74,19 @@ GitObjects::GitObjects(CachedFileSystem& host, const Repository& repository)
       hash_bytes_(git_hash_bytes(host, repository)),
       budget_(8 * max_object_bytes) {}
 
-std::optional<std::string> GitObjects::find(const std::string& ref, std::string_view path) {
+std::optional<std::string> GitObjects::tree_of(const std::string& ref) {
     const auto [commit, is_new] = commits_.try_emplace(ref);
     if (is_new) commit->second = resolve_git_ref(host_, repository_, ref).object;
     if (commit->second.empty()) return std::string();
     const auto& text = read(from_hex(commit->second));
     if (!text || !text->starts_with("tree ")) return std::nullopt;
-    std::string object = from_hex(std::string_view(*text).substr(5, 2 * hash_bytes_));
+    return from_hex(std::string_view(*text).substr(5, 2 * hash_bytes_));
+}
+
+std::optional<std::string> GitObjects::find(const std::string& ref, std::string_view path) {
+    auto top = tree_of(ref);
+    if (!top || top->empty()) return top;
+    std::string object = *std::move(top);
     for (const auto name : split(path, '/')) {
         const auto& tree = read(object);
         if (!tree) return std::nullopt;
@@ -89,22 +96,51 @@ std::optional<std::string> GitObjects::find(const std::string& ref, std::string_
     return object;
 }
 
+std::set<std::string> GitObjects::find_anywhere(const std::string& ref, const std::set<std::string>& blobs) {
+    std::set<std::string> found;
+    std::set<std::string> seen;
+    for (std::vector<std::string> trees{tree_of(ref).value_or("")}; !trees.empty();) {
+        const auto& tree = read(trees.back());
+        trees.pop_back();
+        if (!tree) continue;
+        for (GitBytes entries(*tree); entries.left() > 0 && !entries.failed();) {
+            const bool is_tree = entries.until_nul().starts_with("40000 ");
+            const std::string object(entries.take(hash_bytes_));
+            if (is_tree && seen.insert(object).second) trees.push_back(object);
+            if (blobs.contains(object)) found.insert(object);
+        }
+    }
+    return found;
+}
+
+Path GitObjects::loose_file(const std::string& name) const {
+    return repository_.common_directory / "objects" / to_hex(name).insert(2, "/");
+}
+
+const std::vector<Path>& GitObjects::packs() {
+    if (!packs_) packs_ = host_.expand(repository_.common_directory, "objects/pack/*.pack");
+    return *packs_;
+}
+
+bool GitObjects::is_packed(const std::string& name) {
+    return std::ranges::any_of(packs(),
+                               [&](const Path& pack) { return offset_in_pack(pack, name).has_value(); });
+}
+
 const std::optional<std::string>& GitObjects::read(const std::string& name) {
     const auto [entry, is_new] = objects_.try_emplace(name);
     auto& object = entry->second;
     if (!is_new || name.size() != hash_bytes_) return object;
     object = read_loose(name);
     if (object) return object;
-    if (!packs_) packs_ = host_.expand(repository_.common_directory, "objects/pack/*.pack");
-    for (const auto& pack : *packs_) {
+    for (const auto& pack : packs()) {
         if (const auto offset = offset_in_pack(pack, name)) return object = read_packed(pack, *offset, 0);
     }
     return object;
 }
 
 std::optional<std::string> GitObjects::read_loose(const std::string& name) {
-    const Path file = repository_.common_directory / "objects" / to_hex(name).insert(2, "/");
-    const auto bytes = host_.read_whole(file, max_object_bytes);
+    const auto bytes = host_.read_whole(loose_file(name), max_object_bytes);
     if (!bytes) return std::nullopt;
     const auto limit = std::min(budget_, max_object_bytes);
     const auto text = inflate_zlib(*bytes, limit);

@@ -86,14 +86,38 @@ bool Repositories::has_content(const Tracked& file) {
     return read && hasher.finish_hex() == to_hex(file.object);
 }
 
+GitObjects& Repositories::objects_of(const Path& work_tree) {
+    return objects_.try_emplace(work_tree, host_, all_.at(work_tree)).first->second;
+}
+
 bool Repositories::is_only_staged(const Tracked& file) {
     const auto* owner = owner_of(file.path);
-    GitObjects& objects = objects_.try_emplace(owner->first, host_, owner->second).first->second;
+    GitObjects& objects = objects_of(owner->first);
     const auto lacks_it = [&](std::string_view ref) {
         const auto committed = objects.find(std::string(ref), file.path.below(owner->first));
         return committed && *committed != file.object;
     };
     return std::ranges::all_of(spellings("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"), lacks_it);
+}
+
+std::optional<Path> Repositories::only_loose(const Tracked& file) {
+    GitObjects& objects = objects_of(owner_of(file.path)->first);
+    const Path loose = objects.loose_file(file.object);
+    const Resolved target = host_.resolve(loose);
+    if (target.kind != FileKind::file || target.real != loose || objects.is_packed(file.object))
+        return std::nullopt;
+    return loose;
+}
+
+std::set<std::string> Repositories::used_elsewhere(const Path& work_tree, const std::set<std::string>& blobs,
+                                                   const std::set<Path>& files) {
+    auto used = objects_of(work_tree).find_anywhere("HEAD", blobs);
+    for (const auto& entry : index_of(all_.at(work_tree)).entries()) {
+        std::string object(entry.object);
+        if (blobs.contains(object) && !files.contains(work_tree.resolve(entry.name).value_or(work_tree)))
+            used.insert(std::move(object));
+    }
+    return used;
 }
 
 const std::string& Repositories::ignore_file(const Path& file) {

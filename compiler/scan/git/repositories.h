@@ -40,11 +40,17 @@ public:
     bool has_content(const Tracked& file);
     // Whether the index has it from `git add`, and not from HEAD or a commit that is being merged.
     bool is_only_staged(const Tracked& file);
+    // The real path of the blob's loose object, unless there is none or a pack has the blob too.
+    std::optional<Path> only_loose(const Tracked& file);
+    // Those of the blobs that HEAD has anywhere, or the index for a file other than these.
+    std::set<std::string> used_elsewhere(const Path& work_tree, const std::set<std::string>& blobs,
+                                         const std::set<Path>& files);
     // Whether the directory lies in a build tree or the like, where nothing is protected.
     bool is_ignored(const Path& directory);
 
 private:
     const GitIndex& index_of(const Repository& repository);
+    GitObjects& objects_of(const Path& work_tree);
     bool is_ignored_here(const Path& directory);
     const std::string& ignore_file(const Path& file);
 

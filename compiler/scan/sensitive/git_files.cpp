@@ -98,6 +98,14 @@ std::string tracked_hidden_warning(const std::set<Path>& tracked) {
         shell_quote(first));
 }
 
+std::string staged_hidden_warning(const Path& file) {
+    return formatted(
+        "{} is hidden but staged, so `git commit` would commit it, and `git add -A`, `commit -a`, `stash`, "
+        "`gc` and a `diff` that includes it will fail: outside the sandbox, run "
+        "`git reset -q -- {} && git prune`",
+        file.text(), shell_quote(file.text()));
+}
+
 std::string rogue_commondir_warning(const Path& commondir) {
     return commondir.text() +
            " makes git take its config and hooks from another directory, and git did not put it there: "

@@ -30,6 +30,7 @@ std::optional<Path> work_tree_of(const Path& masked, const SensitivePaths& sensi
 void ignore_in_git(Sandbox& sandbox, const SensitivePaths& sensitive, const Path& masked);
 
 std::string tracked_hidden_warning(const std::set<Path>& tracked);
+std::string staged_hidden_warning(const Path& file);
 std::string rogue_commondir_warning(const Path& commondir);
 
 }  // namespace sbxc

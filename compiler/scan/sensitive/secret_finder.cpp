@@ -9,6 +9,7 @@
 #include "compiler/base/limits.h"
 #include "compiler/base/text.h"
 #include "compiler/scan/sensitive/copies.h"
+#include "compiler/scan/sensitive/staged_objects.h"
 
 namespace sbxc {
 namespace {
@@ -17,6 +18,8 @@ namespace {
 // in a denied directory, which may be denied for its size, only so many entries are traced.
 constexpr int traced_depth = 3;
 constexpr std::size_t traced_entries = 2000;
+// Likewise, a denied directory with more tracked files than this is not compared with HEAD.
+constexpr std::size_t compared_denied_files = 256;
 
 bool can_be_masked(FileKind kind) {
     return kind != FileKind::absent && kind != FileKind::device;
@@ -301,9 +304,13 @@ void SecretFinder::ask_git(const Path& path, Secret& secret, Repositories& repos
     const auto* owner = repositories.owner_of(path);
     if (!owner) return;
     const Path objects = owner->second.common_directory / "objects";
-    const bool readable_anyway =
-        !is_forced(secret) && lies_in(trees, objects) && !is_covered(objects / "pack");
-    for (const auto& file : repositories.tracked(path)) {
+    const bool shows_objects = lies_in(trees, objects) && !is_covered(objects / "pack");
+    const bool readable_anyway = !is_forced(secret) && shows_objects;
+    const auto tracked = repositories.tracked(path);
+    const bool compares = readable_anyway || (shows_objects && tracked.size() <= compared_denied_files);
+    for (const auto& file : tracked) {
+        const bool is_staged = compares && !file.object.empty() && repositories.is_only_staged(file);
+        if (is_staged) staged_.push_back(file);
         if (host_.status(file.path).kind == EntryKind::absent) continue;  // really deleted
         const auto own = secrets_.find(file.path);
         const bool denied = deny_.match_at_or_above(file.path, false) != nullptr ||
@@ -312,12 +319,27 @@ void SecretFinder::ask_git(const Path& path, Secret& secret, Repositories& repos
             secret.tracked_hidden.insert(file.path);
             continue;
         }
-        if (repositories.is_only_staged(file)) secret.staged.insert(file.path);
+        if (is_staged) secret.staged.insert(file.path);
         if (file.path == path) {
             secret.committed = true;
         } else {
             secret.tracked_visible.insert(file.path);
         }
+    }
+}
+
+// Where the object can be hidden, git no longer shows the content, so the file needs its mask after all.
+void SecretFinder::hide_staged(std::map<Path, Secret>& found, Repositories& repositories) {
+    for (const auto& [file, object] : hideable_objects(staged_, repositories)) {
+        if (reveal_.match_at_or_above(object, false) != nullptr) continue;
+        found.try_emplace(object, Secret{FileKind::file, std::string(staged_object_rule)});
+        Path hidden = file;
+        while (!found.contains(hidden)) hidden.ascend();
+        Secret& secret = found.at(hidden);
+        secret.committed = false;
+        secret.tracked_visible.erase(file);
+        if (host_.status(file).kind != EntryKind::absent) secret.tracked_hidden.insert(file);
+        secret.staged.insert(file);
     }
 }
 
@@ -336,6 +358,7 @@ std::map<Path, Secret> SecretFinder::finish(Repositories& repositories, const st
                 "--deny the directory that holds them, which costs one mask, or --reveal it");
         }
     }
+    hide_staged(result, repositories);
     for (const auto& [link, original] : hard_links_) {
         const auto found = result.find(link);
         const auto source = result.find(original);

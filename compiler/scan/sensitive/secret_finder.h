@@ -50,6 +50,7 @@ private:
     void record(const Path& path, Secret secret);
     [[nodiscard]] bool is_covered(const Path& path) const;
     void ask_git(const Path& path, Secret& secret, Repositories& repositories, const std::set<Path>& trees);
+    void hide_staged(std::map<Path, Secret>& found, Repositories& repositories);
 
     CachedFileSystem& host_;
     NameRules& names_;
@@ -59,6 +60,8 @@ private:
     std::map<Path, Secret> secrets_;
     std::map<FileIdentity, std::pair<Path, Secret>> shared_files_;
     std::map<Path, Path> hard_links_;  // to the secret that each is a name of
+    std::vector<Repositories::Tracked>
+        staged_;  // with a content that is in no commit, and that git would show
 };
 
 }  // namespace sbxc

@@ -18,6 +18,12 @@ def valid(document, schema):
     return document
 
 
+def test_explain_blames_no_deny_rule_for_the_from_file(project):
+    project.write(".env", "TOKEN=FAKE0secret0value\n")
+    said = project.sbxc("explain", "--policy", project.write("../policy.yaml", POLICY), "--path", ".env", "true").stdout
+    assert "credential TOKEN" in said and "deny" not in said
+
+
 def test_the_manifest_and_explain_show_the_name_and_the_hosts(project):
     valid(yaml.safe_load(POLICY), "policy")
     subject = "--policy", project.write("../policy.yaml", POLICY), "-c", "true"

@@ -115,9 +115,9 @@ def staged(project):
     return [path.removeprefix(f"{project.path}/") for secret in secrets for path in secret.get("staged", [])]
 
 
-def test_a_staged_secret_is_named_with_a_way_to_hide_it(sandbox):
+def test_a_staged_secret_that_is_packed_is_named_with_a_way_to_hide_it(sandbox):
     sandbox.write(".env", FAKE_SECRET)
-    sandbox.host("git add .env")
+    sandbox.host("git add .env; git gc -q")
     warning = sandbox.sbxc("run", "-c", "true").stderr
     assert "is staged" in warning and sandbox.sbxc("run", "--git", "none", "-c", "true").stderr == ""
     script = "cat .env; git cat-file --batch-all-objects --batch"

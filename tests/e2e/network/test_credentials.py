@@ -345,6 +345,23 @@ def dotenv_policy(project, file):
     return "--policy", project.write("../policy.yaml", f"credentials: {{TOKEN: {{hosts: good.test, from: {file}}}}}")
 
 
+@pytest.mark.parametrize("command", ["source .env; echo TOKEN=$TOKEN", "cat .env", "cat .env*"])
+def test_a_command_may_name_the_dotenv_file(sandbox, command):
+    sandbox.write(".env", f"TOKEN={TOKEN}\nOTHER=FAKE0other\n")
+    done = sandbox.sbxc("run", *dotenv_policy(sandbox, ".env"), "-c", command)
+    assert len(done.stdout) == len(f"TOKEN={TOKEN}\n") and TOKEN not in done.stdout
+    assert "credential TOKEN" in done.stderr and "deny" not in done.stderr
+
+
+@pytest.mark.parametrize("file, command", [(".env", "echo x >> .env"), ("../keys", "cat ../keys"),
+                                           (".env", "cat .env*")])
+def test_naming_the_dotenv_file_opens_nothing_else(sandbox, file, command):
+    for name in (file, ".env.other"):
+        sandbox.write(name, f"TOKEN={TOKEN}\n")
+    said = sandbox.sbxc("run", *dotenv_policy(sandbox, file), "-c", command, status=125).stderr
+    assert "credential-access" in said and "deny" not in said and "denies" not in said
+
+
 @pytest.mark.parametrize("place", ["link", "home", "revealed"])
 def test_a_dotenv_file_is_masked_by_whichever_way_the_sandbox_shows_it(sandbox, place):
     real = sandbox.write(sandbox.root / "kept/keys" if place == "home" else "real/keys", f"TOKEN={TOKEN}\n")

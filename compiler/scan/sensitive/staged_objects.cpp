@@ -1,0 +1,75 @@
+#include "compiler/scan/sensitive/staged_objects.h"
+
+#include <algorithm>
+
+#include "compiler/base/format.h"
+
+namespace sbxc {
+namespace {
+
+// The start of a zlib stream (RFC 1950) that has the data as its one stored block, up to the checksum.
+std::string stored_zlib_start(const std::string& data) {
+    std::string stream = "\x78\x01\x01";
+    for (const std::size_t length : {data.size(), ~data.size()})
+        stream += {static_cast<char>(length), static_cast<char>(length >> 8U)};
+    return stream + data;
+}
+
+std::string adler_checksum(std::string_view data) {
+    constexpr unsigned modulus = 65521;
+    unsigned low = 1;
+    unsigned high = 0;
+    for (const char byte : data) {
+        low = (low + static_cast<unsigned char>(byte)) % modulus;
+        high = (high + low) % modulus;
+    }
+    return {static_cast<char>(high >> 8U), static_cast<char>(high), static_cast<char>(low >> 8U),
+            static_cast<char>(low)};
+}
+
+}  // namespace
+
+std::map<Path, Path> hideable_objects(const std::vector<Repositories::Tracked>& staged,
+                                      Repositories& repositories) {
+    std::set<Path> secret_files;
+    std::map<Path, std::map<Path, std::pair<std::string, Path>>> by_work_tree;
+    for (const auto& file : staged) {
+        secret_files.insert(file.path);
+        const auto* owner = repositories.owner_of(file.path);
+        // A repository in a build tree stays writable, so that it can be removed.
+        if (owner->second.ignored) continue;
+        if (const auto loose = repositories.only_loose(file))
+            by_work_tree[owner->first].emplace(file.path, std::pair(file.object, *loose));
+    }
+    std::map<Path, Path> objects;
+    for (const auto& [work_tree, files] : by_work_tree) {
+        std::set<std::string> names;
+        for (const auto& [file, object] : files) names.insert(object.first);
+        // As after `cp .env.example .env` or `git mv`. A mask would change what git shows of the other file.
+        const auto shared = repositories.used_elsewhere(work_tree, names, secret_files);
+        for (const auto& [file, object] : files) {
+            if (!shared.contains(object.first)) objects.emplace(file, object.second);
+        }
+    }
+    return objects;
+}
+
+bool is_loose_object(const Path& file, const SensitivePaths& sensitive) {
+    return file.parent().name().size() == 2 &&
+           std::ranges::any_of(sensitive.repositories, [&file](const auto& entry) {
+               return entry.second.common_directory / "objects" == file.parent().parent();
+           });
+}
+
+// `git gc` checks no object against its name, and would put a whole stand-in into a pack for good. So where
+// git can write, the object breaks off early, and claims a size at which `git status` reads nothing but the
+// header.
+std::string loose_object_stand_in(bool git_can_write) {
+    constexpr std::size_t above_big_file_threshold = 1'000'000'000;
+    const std::string text = "# sbxc hides this staged file from the sandbox, since it may hold secrets.\n";
+    const std::string object =
+        formatted("blob {}", git_can_write ? above_big_file_threshold : text.size()) + '\0' + text;
+    return stored_zlib_start(object) + (git_can_write ? "" : adler_checksum(object));
+}
+
+}  // namespace sbxc
