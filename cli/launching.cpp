@@ -26,18 +26,35 @@ void prompt_for_approval(const ManifestInfo& info, const Sandbox& sandbox) {
     std::vector<std::string> fixes{"pass --yes to approve it"};
     for (const auto& concern : info.concerns) {
         messages.push_back(formatted("{} [{}]", concern.message, concern.code));
-        if (!concern.fix.empty()) fixes.push_back(concern.fix);
+        constexpr std::string_view said_already = "approve it, or ";
+        const std::string fix =
+            concern.fix.substr(concern.fix.starts_with(said_already) ? said_already.size() : 0);
+        if (!fix.empty() && std::ranges::count(fixes, fix) == 0) fixes.push_back(fix);
     }
     throw Error(errors::approval_required,
                 "the command needs approval, and there is no terminal to ask on: " + join(messages, "; "),
                 join(fixes, "; or "));
 }
 
-// False for a command such as `grep -q x file`, whose paths the analysis has all checked.
-bool may_meet_denial(const ManifestInfo& info, const Path& cwd) {
-    const auto is_checked = [](const ProgramCall& call) {
+bool is_missing_on_host(const ProgramCall& call, const Path& cwd, Scanner& scanner) {
+    if (call.argv.empty() || call.argv.front() == "." || call.argv.front() == "source") return false;
+    const std::string& program = call.argv.front();
+    const std::string search_path = contains(program, "/") ? "" : os::environment()["PATH"];
+    return std::ranges::none_of(split(search_path, ':'), [&](std::string_view entry) {
+        const auto directory = call.directory.value_or(cwd).resolve(entry.empty() ? "." : entry);
+        const auto file = directory ? directory->resolve(program) : std::nullopt;
+        return file && scanner.examine(*file).kind != FileKind::absent;
+    });
+}
+
+// False for a command such as `grep -q x file`, whose paths the analysis has all checked, and for a program
+// that would not be found outside either.
+bool may_meet_denial(const ManifestInfo& info, const Path& cwd, int status) {
+    Scanner scanner({}, {.cache = false});
+    const auto is_checked = [&](const ProgramCall& call) {
         return call.traits.has(Trait::inert) || call.traits.has(Trait::writes) ||
-               call.traits.has(Trait::git_read);
+               call.traits.has(Trait::git_read) ||
+               (status == exit_status::not_found && is_missing_on_host(call, cwd, scanner));
     };
     const Analysis analysis = analyze({SubjectKind::shell, info.command, {}}, {cwd, info.home, {}}, {});
     return !info.needs.empty() || !std::ranges::all_of(analysis.calls, is_checked);

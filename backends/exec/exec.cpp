@@ -220,7 +220,8 @@ void Launcher::report_ending(const Outcome& outcome, const ManifestInfo& info, c
         list_denials(denials_, *accesses_, info.home, messages_);
     } else if (const auto hint = hint_from(denials_, info.home)) {
         messages_.log_line("hint", *hint);
-    } else if (denials_.empty() && accesses_->has_broker && options_.may_meet_denial(info, sandbox.cwd)) {
+    } else if (denials_.empty() && accesses_->has_broker &&
+               options_.may_meet_denial(info, sandbox.cwd, outcome.status)) {
         messages_.log_line(
             "hint", formatted("if the sandbox is the cause, {} lists what it denied", options_.why_usage));
     }

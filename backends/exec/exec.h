@@ -25,9 +25,8 @@ struct LauncherOptions {
 
     // These need the planner and the analyser, which a launch does not link.
     std::function<void(Sandbox&)> add_proxy_environment = [](Sandbox&) {};
-    std::function<bool(const ManifestInfo&, const Path& cwd)> may_meet_denial = [](auto&, auto&) {
-        return false;
-    };
+    std::function<bool(const ManifestInfo&, const Path& cwd, int status)> may_meet_denial =
+        [](auto&, auto&, int) { return false; };
 };
 
 // Asks the user about a manifest whose decision is `ask`. Throws unless the answer is yes.

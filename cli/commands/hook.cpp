@@ -145,7 +145,7 @@ int hook_command(Flags& flags) {
                    arguments.action);
     flags.add("OPERAND", "", "The host, or the ID of the question to approve", arguments.operands);
     flags.add("--always", "With approve: for good, in that workspace", arguments.always);
-    flags.add("--yes", "With approve: do not ask on the terminal", arguments.yes);
+    flags.add("-y,--yes", "With approve: do not ask on the terminal", arguments.yes);
     flags.add("--why", "With run: list what the command was denied", arguments.why);
     flags.trailing(arguments.hook_flags);
     declare_agent_flags(flags, arguments.options);

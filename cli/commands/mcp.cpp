@@ -18,7 +18,7 @@ int mcp_command(Flags& flags) {
     flags.required("CONFIG", "The host's list of servers, or - for standard input", request.config_file);
     flags.add("-o,--output", "FILE", "Write the wrapped config here, whole or not at all", output);
     flags.add("--skip", "NAME", "Leave this server as it is, without a sandbox", request.skipped);
-    flags.add("--yes", "Approve installing packages, and what a server needs beyond the policy",
+    flags.add("-y,--yes", "Approve installing packages, and what a server needs beyond the policy",
               request.approved);
     declare_agent_flags(flags, options);
     if (!flags.parse()) return 0;

@@ -28,7 +28,7 @@ int task_command(Flags& flags) {
     LauncherOptions launcher_options;
     flags.examples(
         {"sbxc task test", "sbxc task test -- --verbose", "sbxc task deploy --digest \"$APPROVED_LOCK\""});
-    flags.add("NAME", "NAME", "A task of sbxc.yaml; without a name, the tasks are listed", name);
+    flags.add("NAME", "", "A task of sbxc.yaml; without a name, the tasks are listed", name);
     flags.add("--digest", "DIGEST",
               "The lock's digest, in place of trust; your own policy can then only narrow", request.digest);
     flags.add("--workspace", "DIR", "The project; by default the enclosing git work tree", options.workspace);

@@ -76,6 +76,28 @@ std::map<std::uint16_t, Origin> loopback_ports(const Policy& policy) {
     return ports;
 }
 
+void refuse_ports_both_ways(const Policy& policy) {
+    for (const auto& [port, origin] : policy.ports) {
+        const auto published = policy.published.find(port);
+        if (published == policy.published.end()) continue;
+        throw Error(
+            errors::bad_grant,
+            formatted("port {} is both allowed ({}) and published ({})", port, origin, published->second),
+            "keep --allow-port for a server on the host, or --publish for one inside");
+    }
+}
+
+// The user's own policy may list addresses for whichever project has a network.
+void warn_of_idle_addresses(const Policy& policy, Plan& plan) {
+    const auto idle = std::ranges::find_if(
+        policy.addresses, [](const auto& entry) { return !entry.second.starts_with("user policy"); });
+    if (idle == policy.addresses.end()) return;
+    plan.warnings.push_back(
+        formatted("the address {} ({}) has no effect, since the command has no network: add "
+                  "--allow-host or --network internet",
+                  idle->first, idle->second));
+}
+
 void plan_network(const PlanRequest& request, const DecisionResult& decided, Plan& plan) {
     const auto& policy = request.policy;
     auto& network = plan.sandbox.network;
@@ -97,7 +119,9 @@ void plan_network(const PlanRequest& request, const DecisionResult& decided, Pla
         copy(network.hosts, decided.hosts, Reason::Source::command);
         copy(network.addresses, policy.addresses, Reason::Source::policy);
     }
+    if (network.mode == NetworkMode::none) warn_of_idle_addresses(policy, plan);
     if (network.mode != NetworkMode::host) {
+        refuse_ports_both_ways(policy);
         copy(network.ports, policy.ports, Reason::Source::policy);
         copy(network.published, policy.published, Reason::Source::policy);
     }

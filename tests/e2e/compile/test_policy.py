@@ -84,3 +84,16 @@ def test_a_missing_path_of_openclaw_s_names_the_file_and_the_field(project):
     policy = project.write("../claw.json", json.dumps({"filesystem": {"additionalReadonlyPaths": ["/no/such/sdk"]}}))
     error = project.sbxc("compile", "--policy", policy, "-c", "true", status=2).stderr
     assert "claw.json" in error and "filesystem.additionalReadonlyPaths[0]" in error
+
+
+def test_a_port_cannot_be_both_allowed_and_published(project):
+    said = project.sbxc("compile", "--allow-port", "5", "--publish", "5", "true", status=None).stderr
+    assert "error[bad-grant]: port 5 is both allowed (--allow-port) and published (--publish)" in said
+
+
+def test_an_address_without_a_network_gets_a_warning(project):
+    address = "compile", "--allow-address", "10.0.0.0/8"
+    assert "10.0.0.0/8 (--allow-address) has no effect" in project.sbxc(*address, "true").stderr
+    assert project.sbxc(*address, "--allow-host", "example.com", "true").stderr == ""
+    project.write(project.home / ".config/sbxc/policy.yaml", "network: {addresses: [10.0.0.0/8]}")
+    assert project.sbxc("compile", "true").stderr == ""

@@ -1,5 +1,6 @@
 """What sbxc says before a launch that needs approval, and after one that failed."""
 
+import os
 import shlex
 
 import pytest
@@ -49,3 +50,30 @@ def test_the_fix_for_a_network_that_is_off_works(project):
     command = ["--policy", project.write("p.yaml", "network: none\n"), "-c", "curl https://example.com/"]
     fix = project.sbxc("compile", *command, status=3).stderr.partition("fix: ")[2]
     assert project.compile(*shlex.split(fix), *command)["network"]["hosts"] == ["example.com"]
+
+
+@pytest.mark.parametrize("subject", [["nope"], ["./nope"], ["-c", "echo start; nope"]])
+def test_a_program_that_the_host_lacks_too_gets_no_hint(sandbox, subject):
+    assert hints(sandbox.sbxc("run", *subject, status=127)) == []
+
+
+def test_a_program_that_only_the_sandbox_lacks_gets_one(sandbox):
+    sandbox.write("tool", f"#!/bin/sh\n{sandbox.write(sandbox.home / 'real', '', 0o755)}\n", 0o755)
+    assert len(hints(sandbox.sbxc("run", "./tool", status=127))) == 1
+
+
+@pytest.mark.parametrize("words, is_misplaced", [
+    (["cat", "../notes", "--yes"], True), (["cat", "../notes", "-y"], True), (["cat", ".env", "--reveal=.env"], True),
+    (["cat", "../notes", "--number"], False), (["git", "push", "--force", "origin"], False)])
+def test_a_flag_of_sbxcs_after_the_program_is_pointed_out(project, words, is_misplaced):
+    project.write("../notes", "mine\n")
+    project.write(".env", FAKE_SECRET)
+    said = project.sbxc("run", *words, status=125).stderr
+    assert ("flags go before the program" in said) == is_misplaced and said.count("approve it") <= 1
+
+
+def test_a_directory_as_input_is_called_one(sandbox):
+    directory = os.open(sandbox.path, os.O_RDONLY)
+    said = sandbox.sbxc("run", "cat", stdin=directory, input=None, status=125).stderr
+    os.close(directory)
+    assert f"standard input is the directory {sandbox.path}" in said
