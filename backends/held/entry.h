@@ -41,9 +41,10 @@ void write_entry(const Path& path, const Content& content, Durability durability
 // Removes a file, a link or an empty directory. False if it is still there.
 bool remove_entry(const Path& path);
 
-// Gives the entry a name in its directory that no tool looks for, and returns the new path.
-Path rename_aside(const Path& path);
+// A new name that no tool looks for.
 std::string name_aside(std::string_view name);
+// `aside` lies in the same directory.
+void rename_aside(const Path& path, const Path& aside);
 
 // Lets the owner list the directory. Returns what undoes that, or nothing if the user is not the owner.
 std::function<void()> allow_listing(const Path& directory);

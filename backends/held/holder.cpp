@@ -76,26 +76,32 @@ void Holder::rescue(const Item& item, const Content& content) {
 }
 
 void Holder::take(Item item, const std::optional<Content>& remainder) {
-    const std::string name = item.path.text();
-    std::optional<Path> aside;
+    const Path aside = item.path.parent() / name_aside(item.path.name());
+    if (remainder) item.replaces = remainder->sha256();
     try {
-        aside = rename_aside(item.path);
-        if (remainder) {
-            item.replaces = remainder->sha256();
-            write_entry(item.path, *remainder);
-        }
-        const auto content = open_entry(*aside);
+        if (before_taking_) before_taking_(item, aside);
+        rename_aside(item.path, aside);
+    } catch (const Error& error) {
+        warn(formatted("{} ({}) is still in place: {}. Remove it before you use this directory",
+                       item.path.text(), item.reason, error.message()));
+        return;
+    }
+    finish_taking(item, aside, remainder);
+}
+
+void Holder::finish_taking(const Item& item, const Path& aside, const std::optional<Content>& remainder) {
+    try {
+        if (remainder) write_entry(item.path, *remainder);
+        const auto content = open_entry(aside);
         if (!content || content->size > max_obeyed_bytes)
             throw Error(errors::limit_exceeded, "it is no regular file of at most 256 MiB", "");
         spend(taken_bytes_, content->size, max_taken_bytes, "such files");
         hold(item, *content);
-        remove_entry(*aside);
+        remove_entry(aside);
     } catch (const Error& error) {
-        if (aside) left_aside_.insert(*aside);
-        warn(aside ? formatted("{} ({}) cannot be held: {}. It is now {}", name, item.reason, error.message(),
-                               aside->name())
-                   : formatted("{} ({}) is still in place: {}. Remove it before you use this directory", name,
-                               item.reason, error.message()));
+        left_aside_.insert(aside);
+        warn(formatted("{} ({}) cannot be held: {}. It is now {}", item.path.text(), item.reason,
+                       error.message(), aside.name()));
     }
 }
 

@@ -28,6 +28,11 @@ public:
     // Takes the entry at `item.path` from its place, and leaves `remainder` there. If the store cannot take
     // the entry, it stays beside its place under another name. Never throws.
     void take(Item item, const std::optional<Content>& remainder);
+    // The listener learns where each entry will lie while it is copied to the store. If this process is
+    // killed meanwhile, another can call finish_taking().
+    using BeforeTaking = std::function<void(const Item&, const Path& aside)>;
+    void before_taking(BeforeTaking listener) { before_taking_ = std::move(listener); }
+    void finish_taking(const Item& item, const Path& aside, const std::optional<Content>& remainder = {});
     // For an item that a later state of the same file has made obsolete.
     void withdraw(const std::string& id);
     [[nodiscard]] bool is_usable() const { return !is_reachable_; }
@@ -55,6 +60,7 @@ private:
     bool can_write_workspace_;
     Log log_;
     Record record_;
+    BeforeTaking before_taking_;
     std::vector<Item> held_;
     std::set<Path> reported_;
     std::set<Path> left_aside_;

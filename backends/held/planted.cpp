@@ -51,7 +51,7 @@ PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Scanner& scan
             expand(path, obeyed, [this](const Path& file, const Obeyed& each) { remember(file, each); });
         }
     }
-    for (auto& entry : known_) entry.second.unopened_at = 0;
+    for (auto& entry : known_) entry.second.unopened_at = always_quiet;
 }
 
 void PlantedFiles::forget(const Path& path) {
@@ -329,8 +329,11 @@ bool PlantedFiles::open_directories(const Rescan& rescan, Scope scope, bool is_l
         if (scope == Scope::reloaded || scanner_.disk().status(directory).kind == EntryKind::absent) continue;
         std::string outcome = "review it before you use it";
         try {
-            if (opened_.contains(directory))
-                outcome = formatted("it is now {}", rename_aside(directory).name());
+            if (opened_.contains(directory)) {
+                const Path aside = directory.parent() / name_aside(directory.name());
+                rename_aside(directory, aside);
+                outcome = formatted("it is now {}", aside.name());
+            }
         } catch (const Error& error) {
             outcome = formatted("{}; {}", error.message(), outcome);
         }
@@ -378,6 +381,9 @@ SensitivePaths PlantedFiles::review(QuietSince quiet, const std::function<void(c
 
 void PlantedFiles::hold_all(QuietSince quiet) {
     if (std::exchange(is_done_, true)) return;
+    // A command that has created nothing and opened nothing for writing can only have removed a link.
+    const auto is_link = [](const auto& entry) { return entry.second.obeyed.form == Form::link; };
+    if (quiet == always_quiet && std::ranges::none_of(known_, is_link)) return;
     emptied_.clear();
     settle(Scope::all, quiet, {});
     // Left in place, an empty .husky would be read-only at the next launch.

@@ -15,6 +15,7 @@ namespace sbxc::held {
 // nanoseconds since 1970. A file that was born later is the host's. Every other new file counts as the
 // command's.
 using QuietSince = std::int64_t;
+inline constexpr QuietSince always_quiet = 0;
 inline constexpr QuietSince never_quiet = std::numeric_limits<QuietSince>::max();
 
 // Finds what a command has left for a tool outside to run or obey, and has it held. It compares each new

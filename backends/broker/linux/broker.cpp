@@ -9,7 +9,9 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 
@@ -19,6 +21,7 @@
 #include <climits>
 #include <csignal>
 #include <cstring>
+#include <span>
 
 #include "backends/broker/linux/filtered_calls.h"
 #include "backends/os/linux/io.h"
@@ -38,6 +41,7 @@ constexpr unsigned filter_flag_tsync_esrch = 1U << 4;
 constexpr unsigned filter_flag_wait_killable = 1U << 5;
 constexpr unsigned long notif_set_flags = _IOW('!', 4, std::uint64_t);
 constexpr unsigned long sync_wake_up = 1;
+constexpr std::uint32_t add_and_answer = 2;  // SECCOMP_ADDFD_FLAG_SEND, from Linux 5.14
 
 // The positions of a path's arguments.
 struct PathArguments {
@@ -116,47 +120,67 @@ int position_of_clone_flags([[maybe_unused]] long number) {
     return 0;
 }
 
-// The sandbox's own filter refuses every other ABI, and a refusal outranks this filter's answer.
-std::vector<sock_filter> make_filter(Broker::Scope scope) {
-    constexpr sock_filter notify{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_USER_NOTIF};
-    constexpr sock_filter allow{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
+using Instructions = std::vector<sock_filter>;
+constexpr sock_filter notify{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_USER_NOTIF};
+constexpr sock_filter let_pass{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
+
+Instructions notify_with_bits(int argument, std::uint32_t bits) {
     constexpr std::size_t low_half = std::endian::native == std::endian::little ? 0 : 4;
-    std::vector<sock_filter> filter{{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)}};
-    const auto trap = [&](long number) {
-        filter.insert(filter.end(),
-                      {{BPF_JMP | BPF_JEQ | BPF_K, 0, 1, static_cast<std::uint32_t>(number)}, notify});
-    };
-    const auto trap_with_bits = [&](long number, int argument, std::uint32_t bits) {
-        const auto offset = static_cast<std::uint32_t>(offsetof(seccomp_data, args) +
-                                                       sizeof(std::uint64_t) * argument + low_half);
-        filter.insert(filter.end(), {{BPF_JMP | BPF_JEQ | BPF_K, 0, 4, static_cast<std::uint32_t>(number)},
-                                     {BPF_LD | BPF_W | BPF_ABS, 0, 0, offset},
-                                     {BPF_JMP | BPF_JSET | BPF_K, 0, 1, bits},
-                                     notify,
-                                     allow});
-    };
+    const auto offset = static_cast<std::uint32_t>(offsetof(seccomp_data, args) +
+                                                   sizeof(std::uint64_t) * argument + low_half);
+    return {
+        {BPF_LD | BPF_W | BPF_ABS, 0, 0, offset}, {BPF_JMP | BPF_JSET | BPF_K, 0, 1, bits}, notify, let_pass};
+}
+
+// The kernel tries a filter on every call's number as it loads it. A binary search makes that quick.
+void add_search(Instructions& filter, std::span<const std::pair<std::uint32_t, Instructions>> calls) {
+    constexpr std::size_t max_in_a_row = 4;
+    if (calls.size() <= max_in_a_row) {
+        for (const auto& [number, verdict] : calls) {
+            filter.push_back(
+                {BPF_JMP | BPF_JEQ | BPF_K, 0, static_cast<std::uint8_t>(verdict.size()), number});
+            filter.insert(filter.end(), verdict.begin(), verdict.end());
+        }
+        filter.push_back(let_pass);
+        return;
+    }
+    // Half of all the calls take far fewer than the 255 instructions that a jump can pass.
+    const std::size_t half = calls.size() / 2;
+    const std::size_t jump = filter.size();
+    filter.push_back({BPF_JMP | BPF_JGE | BPF_K, 0, 0, calls[half].first});
+    add_search(filter, calls.first(half));
+    filter[jump].jt = static_cast<std::uint8_t>(filter.size() - jump - 1);
+    add_search(filter, calls.subspan(half));
+}
+
+// The sandbox's own filter refuses every other ABI, and a refusal outranks this filter's answer.
+Instructions make_filter(Broker::Scope scope) {
+    static_assert(trapped_calls.size() + filtered_calls.size() <= 80);
+    std::map<std::uint32_t, Instructions> verdicts;
     for (const auto& call : trapped_calls) {
         if ((call.action == Action::mount && !scope.mounts) ||
             (is_only_observed(call.action, scope) && !scope.observes))
             continue;
+        Instructions& verdict = verdicts[static_cast<std::uint32_t>(call.number)] = {notify};
         if (call.action == Action::user_namespace) {
-            trap_with_bits(call.number, position_of_clone_flags(call.number), CLONE_NEWUSER);
-        } else if (call.flags == no_argument || scope.observes) {
-            trap(call.number);
-        } else {
-            trap_with_bits(call.number, call.flags, write_flags);
+            verdict = notify_with_bits(position_of_clone_flags(call.number), CLONE_NEWUSER);
+        } else if (call.flags != no_argument && !scope.observes) {
+            verdict = notify_with_bits(call.flags, write_flags);
         }
     }
     for (const auto& call : filtered_calls) {
-        if (scope.observes) trap(call.number);
+        if (scope.observes) verdicts[static_cast<std::uint32_t>(call.number)] = {notify};
     }
-    filter.insert(filter.end(), {{BPF_JMP | BPF_JGT | BPF_K, 0, 1, max_known_number}, notify, allow});
+    Instructions filter{{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+                        {BPF_JMP | BPF_JGT | BPF_K, 0, 1, max_known_number},
+                        notify};
+    add_search(filter, std::vector<std::pair<std::uint32_t, Instructions>>(verdicts.begin(), verdicts.end()));
     return filter;
 }
 
 // From Linux 5.19 on, a signal no longer interrupts a call that sbxc has received. The older flag changes
 // nothing here, but proves a kernel that can let a call go on.
-Descriptor load_filter(std::vector<sock_filter> filter) {
+Descriptor load_filter(Instructions filter) {
     const sock_fprog program{static_cast<unsigned short>(filter.size()), filter.data()};
     if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return {};
     for (const unsigned flag : {filter_flag_wait_killable, filter_flag_tsync_esrch}) {
@@ -224,7 +248,10 @@ void read_arguments(FileCall& call, const TrappedCall& trapped, const seccomp_da
         if (at.name == no_argument) return std::nullopt;
         const int directory =
             at.directory == no_argument ? AT_FDCWD : static_cast<int>(data.args[at.directory]);
-        return resolve_claim(call.thread, directory, read_string(call.thread, data.args[at.name]));
+        const auto name = read_string(call.thread, data.args[at.name]);
+        auto path = resolve_claim(call.thread, directory, name);
+        call.is_spelled_out = path && path->text() == name;
+        return path;
     };
     call.action = trapped.action;
     call.source = read_path(trapped.source);
@@ -270,24 +297,31 @@ bool Broker::take_listener() {
 }
 
 std::optional<FileCall> Broker::receive(std::chrono::microseconds timeout) {
-    if (queued_.empty()) return read_call(timeout);
+    return queued_.empty() ? read_call(timeout) : take_queued();
+}
+
+std::optional<FileCall> Broker::receive(const Descriptor& timer) {
+    return queued_.empty() ? read_call(std::nullopt, timer.get()) : take_queued();
+}
+
+std::optional<FileCall> Broker::take_queued() {
     FileCall call = std::move(queued_.front());
     queued_.pop_front();
     return call;
 }
 
-std::optional<FileCall> Broker::read_call(std::chrono::microseconds timeout) {
-    pollfd wait{listener_.get(), POLLIN, 0};
-    const timespec limit{0, std::chrono::nanoseconds(timeout).count()};
+std::optional<FileCall> Broker::read_call(std::optional<std::chrono::microseconds> timeout, int timer) {
+    std::array<pollfd, 2> waits{{{listener_.get(), POLLIN, 0}, {timer, POLLIN, 0}}};
+    const timespec limit{0, timeout ? std::chrono::nanoseconds(*timeout).count() : 0};
     seccomp_notif notice{};
-    if (::ppoll(&wait, 1, &limit, nullptr) <= 0) return std::nullopt;
-    is_orphaned_ = (wait.revents & POLLHUP) != 0;
-    if ((wait.revents & POLLIN) == 0 || ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
+    if (::ppoll(waits.data(), waits.size(), timeout ? &limit : nullptr, nullptr) <= 0) return std::nullopt;
+    is_orphaned_ = (waits[0].revents & POLLHUP) != 0;
+    if ((waits[0].revents & POLLIN) == 0 || ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
         return std::nullopt;
     FileCall call{notice.id, static_cast<pid_t>(notice.pid), notice.data.nr};
     if (under_way_.erase(call.thread) > 0) quiet_since_ = present_time();
     const auto* trapped = std::ranges::find(trapped_calls, long{call.number}, &TrappedCall::number);
-    if (!has_begun_) return call;
+    if (root_ == nullptr) return call;
     if (trapped != trapped_calls.end()) read_arguments(call, *trapped, notice.data);
     if (std::ranges::count(filtered_calls, long{call.number}, &FilteredCall::number) > 0)
         call.action = Action::filtered;
@@ -300,29 +334,60 @@ void Broker::allow(const FileCall& call) {
         answer(call, {EPERM});
         return;
     }
+    if (open_device(call)) return;
     // The flags of openat2 lie in memory, where another thread can turn a read into a write.
-    if (has_begun_ && call.action != Action::remove && (!call.is_only_observed || call.number == SYS_openat2))
+    if (root_ != nullptr && call.action != Action::remove &&
+        (!call.is_only_observed || call.number == SYS_openat2))
         under_way_.insert_or_assign(call.thread, Allowed{call.number});
     has_mounted_ = has_mounted_ || call.action == Action::mount;
     seccomp_notif_resp response{call.id, 0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
+int Broker::add_descriptor(const FileCall& call, const Descriptor& file, std::uint32_t flags) const {
+    seccomp_notif_addfd addition{.id = call.id,
+                                 .flags = flags,
+                                 .srcfd = static_cast<std::uint32_t>(file.get()),
+                                 .newfd_flags = static_cast<std::uint32_t>(call.flags & O_CLOEXEC)};
+    return ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
+}
+
 void Broker::answer(const FileCall& call, const Reply& reply) {
     seccomp_notif_resp response{call.id, 0, -reply.error_number, 0};
     if (reply.file) {
-        seccomp_notif_addfd addition{.id = call.id,
-                                     .srcfd = static_cast<std::uint32_t>(reply.file.get()),
-                                     .newfd_flags = static_cast<std::uint32_t>(call.flags & O_CLOEXEC)};
-        response.val = ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
+        response.val = add_descriptor(call, reply.file, 0);
         if (response.val < 0) response = {call.id, 0, -EACCES, 0};  // before Linux 5.9
     }
     ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-void Broker::begin() {
-    has_begun_ = true;
-    if (listener_) quiet_since_ = 0;
+// Nearly every shell opens /dev/tty, and many a command /dev/null. A call that sbxc carries out itself makes
+// no file, whatever another thread does to its path, so the sandbox stays quiet.
+bool Broker::open_device(const FileCall& call) {
+    constexpr int kept_flags = O_ACCMODE | O_APPEND | O_NONBLOCK;
+    constexpr int idle_flags = O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC | O_LARGEFILE;
+    if (call.action != Action::open || !call.is_spelled_out || scope_.mounts ||
+        (call.flags & ~(kept_flags | idle_flags)) != 0)
+        return false;
+    const auto is_device = [&](const char* path, dev_t number) {
+        struct stat status{};
+        return call.target->text() == path &&
+               ::fstatat(root_->get(), path + 1, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+               S_ISCHR(status.st_mode) && status.st_rdev == number;
+    };
+    // Without a call that went on, no process has made a terminal of its own.
+    if (!scope_.has_terminal && quiet_since() == held::always_quiet && is_device("/dev/tty", makedev(5, 0))) {
+        answer(call, {ENXIO});
+        return true;
+    }
+    if (!is_device("/dev/null", makedev(1, 3))) return false;
+    const Descriptor device(::openat(root_->get(), "dev/null", (call.flags & kept_flags) | O_CLOEXEC));
+    return add_descriptor(call, device, add_and_answer) >= 0;
+}
+
+void Broker::begin(const Descriptor& root) {
+    root_ = &root;
+    if (listener_) quiet_since_ = held::always_quiet;
 }
 
 // The kernel does not say when an allowed call returns. It has, once the thread is gone, waits in another

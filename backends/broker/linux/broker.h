@@ -49,6 +49,7 @@ struct FileCall {
     unsigned mode = 0;
     std::optional<std::string> link_text{};  // of a symlink
     std::optional<Destination> address{};    // of a connect or a bind on the network
+    bool is_spelled_out = false;             // the caller gave exactly the text of `target`
     bool follows_link = true;
     bool is_only_observed = false;  // it would not have come otherwise, and it makes no file
 };
@@ -69,6 +70,7 @@ public:
         bool mounts = false;  // the command may make user namespaces, and so have an overlay create files
         bool removals = false;
         bool observes = false;  // also every call that names a path or an address; see filtered_calls.h
+        bool has_terminal = false;
     };
     // Makes the child load the filter.
     Broker(os::Child& child, Scope scope);
@@ -81,13 +83,15 @@ public:
 
     // Waits at most that long. Nothing if no call came.
     std::optional<FileCall> receive(std::chrono::microseconds timeout);
+    // Waits until that timerfd expires. This is cheaper, since the kernel sets no timer for each call.
+    std::optional<FileCall> receive(const Descriptor& timer);
 
     // One of these answers each call. allow() refuses what the sandbox's filter has left to the broker.
     void allow(const FileCall& call);
     void answer(const FileCall& call, const Reply& reply);
 
-    // Calls before this one were bwrap's.
-    void begin();
+    // Calls before this one were bwrap's. `root` is the sandbox's, and must outlive the broker.
+    void begin(const Descriptor& root);
     // Looks which of the allowed calls have returned by now.
     void settle();
     // Lets no call go on, and waits briefly for the allowed ones to return. If they have, the sandbox can
@@ -103,17 +107,20 @@ private:
         int number;
         std::optional<std::string> transfers{};  // the thread's count of reads and writes, at the last look
     };
-    std::optional<FileCall> read_call(std::chrono::microseconds timeout);
+    std::optional<FileCall> take_queued();
+    std::optional<FileCall> read_call(std::optional<std::chrono::microseconds> timeout, int timer = -1);
+    [[nodiscard]] int add_descriptor(const FileCall& call, const Descriptor& file, std::uint32_t flags) const;
+    bool open_device(const FileCall& call);
     static bool has_returned(pid_t thread, Allowed& call);
 
     Scope scope_;
     Descriptor handover_;
     Descriptor childs_end_;
     Descriptor listener_;
+    const Descriptor* root_ = nullptr;    // once the command has begun
     std::map<pid_t, Allowed> under_way_;  // by thread
     std::deque<FileCall> queued_;
     held::QuietSince quiet_since_ = held::never_quiet;
-    bool has_begun_ = false;
     bool is_orphaned_ = false;
     bool has_mounted_ = false;
 };

@@ -1,6 +1,7 @@
 #include "backends/broker/linux/journal.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 
 #include "compiler/base/error.h"
 #include "compiler/base/limits.h"
@@ -44,14 +45,13 @@ bool Journal::read(const std::function<void(const Value&, Descriptor)>& take) {
     auto lines = split(text, '\n');
     if (!lines.empty()) lines.pop_back();  // empty, or cut short
     for (const auto line : lines) take(parse_json(line, "the journal").root, {});
-    std::vector<os::Message> messages;
-    for (auto message = os::receive_descriptor(files_.second.get()); message.descriptor;
-         message = os::receive_descriptor(files_.second.get()))
-        messages.push_back(std::move(message));
-    // This reader may be killed too.
-    for (const auto& message : messages)
-        static_cast<void>(os::send_descriptor(files_.first.get(), message.text, message.descriptor));
-    for (auto& message : messages)
+    // This reader may be killed too, so the messages stay in the socket.
+    const int socket = files_.second.get();
+    const int start = 0;
+    if (::setsockopt(socket, SOL_SOCKET, SO_PEEK_OFF, &start, sizeof start) != 0)
+        throw system_failure("read the journal", errno);
+    for (auto message = os::receive_descriptor(socket, MSG_PEEK); message.descriptor;
+         message = os::receive_descriptor(socket, MSG_PEEK))
         take(parse_json(message.text, "the journal").root, std::move(message.descriptor));
     return true;
 }

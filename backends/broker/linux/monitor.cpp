@@ -34,6 +34,15 @@ bool is_bulk(const Path& directory) {
 Monitor::Monitor(const LaunchRequest& request, Sandbox& live, os::Supervisor& supervisor)
     : running_(request, live), supervisor_(supervisor), masks_(running_) {
     running_.planted.on_change([this](const Value& change) { running_.journal.write(change); });
+    running_.holder().before_taking([this](const held::Item& item, const Path& aside) {
+        running_.journal.write(
+            Value::object({{"taking", item.path}, {"aside", aside}, {"reason", item.reason}}));
+    });
+}
+
+Monitor::~Monitor() {
+    running_.planted.on_change({});
+    running_.holder().before_taking({});
 }
 
 void Monitor::prepare(os::Child& child, bool with_broker) {
@@ -48,7 +57,8 @@ void Monitor::prepare(os::Child& child, bool with_broker) {
     broker_.emplace(
         child, Broker::Scope{.mounts = options.syscall_filter->user_namespaces,
                              .removals = packages_.find_masks() || options.scan_rules.git == GitLevel::full,
-                             .observes = observes_all()});
+                             .observes = observes_all(),
+                             .has_terminal = supervisor_.has_terminal()});
     git_.emplace(running_, *broker_, masks_);
     supervisor_.watch(broker_->handover(), POLLIN, [this] {
         supervisor_.forget(broker_->handover());
@@ -84,9 +94,10 @@ void Monitor::begin(pid_t process, Mounter mounter) {
         git_.reset();
         broker_.reset();
     }
+    recent_calls_ = 0;
     record(Value::object({{"begun", broker_ ? "with a broker" : "alone"}}));
     if (broker_) {
-        broker_->begin();
+        broker_->begin(running_.root);
         if (auto* log = running_.request.accesses) observer_.emplace(*log, running_.sandbox, running_.root);
         try {
             git_->checkout().show_held();
@@ -105,20 +116,28 @@ void Monitor::begin(pid_t process, Mounter mounter) {
 }
 
 // A command that creates many files calls again within microseconds, so waiting here spares the outer loop.
+// Other events wait meanwhile, so only a command that has just made many calls is waited for.
 void Monitor::on_calls() {
-    const auto until = Clock::now() + milliseconds(2);
-    std::chrono::microseconds wait{0};
+    constexpr int min_calls_in_a_burst = 8;
+    const auto until = Clock::now() + min_settle_delay;
+    const bool in_burst = has_begun_ && recent_calls_ >= min_calls_in_a_burst;
+    if (in_burst) {
+        settle_at_ = until;
+        recent_calls_ = 0;
+        set_timer();
+    }
     do {
         // What the host has made while the sandbox was quiet can be told from the command's only now.
         if (watcher_ && !broker_->has_calls_under_way()) {
             read_changes();
             if (look_at_ && is_look_urgent_) look();
         }
-        const auto call = broker_->receive(wait);
+        const auto call =
+            in_burst ? broker_->receive(timer_) : broker_->receive(std::chrono::microseconds(0));
         if (!call) break;
         serve(*call);
-        wait = std::chrono::microseconds(has_begun_ ? 200 : 0);
-    } while (broker_->has_queued_calls() || Clock::now() < until);
+        ++recent_calls_;
+    } while (broker_->has_queued_calls() || (in_burst && Clock::now() < until));
     if (broker_->is_orphaned()) supervisor_.forget(broker_->listener());
     if (!has_begun_) return;
     settle_delay_ = min_settle_delay;
@@ -301,6 +320,7 @@ void Monitor::on_timer() {
     if (::read(timer_.get(), &expirations, sizeof expirations) < 0) return;
     const auto is_due = [now = Clock::now()](const auto& time) { return time && *time <= now; };
     if (is_due(settle_at_)) {
+        recent_calls_ = 0;
         broker_->settle();
         if (!broker_->has_calls_under_way()) {
             masks_.drop_failed_claims();
@@ -355,6 +375,12 @@ void Monitor::replay(const Value& entry, Descriptor file) {
     if (entry.find("moved") != nullptr)
         private_directories_.moved->insert_or_assign(path_at("moved"), path_at("from"));
     if (entry.find("diverted") != nullptr) diverted_.insert_or_assign(path_at("diverted"), path_at("file"));
+    if (entry.find("taking") != nullptr &&
+        running_.scanner().disk().status(path_at("aside")).kind != EntryKind::absent) {
+        const Path path = path_at("taking");
+        running_.holder().finish_taking({path, entry.find("reason")->text(), held::sha256_of_entry(path)},
+                                        path_at("aside"));
+    }
     running_.planted.replay(entry);
     if (git_) git_->replay(entry);
 }
@@ -411,6 +437,7 @@ void Monitor::hold_everything(held::QuietSince quiet) {
         });
     }
     step([&] {
+        if (quiet == held::always_quiet) return;
         held::hold_vanishing_files(private_directories_, request.sandbox, request.home, request.workspace,
                                    running_.scanner(), holder);
     });

@@ -21,7 +21,7 @@ public:
     Monitor(const LaunchRequest& request, Sandbox& live, os::Supervisor& supervisor);
     Monitor(const Monitor&) = delete;
     Monitor& operator=(const Monitor&) = delete;
-    ~Monitor() { running_.planted.on_change({}); }
+    ~Monitor();
 
     // Before the child is started. The broker needs a sandbox whose own filter refuses other ABIs and
     // io_uring.
@@ -73,6 +73,7 @@ private:
     std::optional<Clock::time_point> watch_at_;
     std::optional<Clock::time_point> look_at_;
     std::optional<Clock::time_point> settle_at_;
+    int recent_calls_ = 0;  // since the last pause, or the start of the last burst
     bool sees_removals_ = false;
     bool is_look_urgent_ = false;
     Clock::duration settle_delay_{};

@@ -159,13 +159,14 @@ bool remove_entry(const Path& path) {
     return (parent && as_owner(parent, S_IRWXU, remove) == 0) || errno == ENOENT;
 }
 
-Path rename_aside(const Path& path) {
+void rename_aside(const Path& path, const Path& aside) {
     const Descriptor parent = open_parent(path);
     const std::string name(path.name());
-    const std::string aside = name_aside(name);
-    const auto rename = [&] { return ::renameat(parent.get(), name.c_str(), parent.get(), aside.c_str()); };
+    const std::string new_name(aside.name());
+    const auto rename = [&] {
+        return ::renameat(parent.get(), name.c_str(), parent.get(), new_name.c_str());
+    };
     if (!parent || as_owner(parent, S_IRWXU, rename) != 0) throw system_failure("move " + path.text(), errno);
-    return path.parent() / aside;
 }
 
 std::function<void()> allow_listing(const Path& directory) {

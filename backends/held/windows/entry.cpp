@@ -46,12 +46,10 @@ bool remove_entry(const Path& path) {
     return !failure;
 }
 
-Path rename_aside(const Path& path) {
-    Path aside = path.parent() / name_aside(path.name());
+void rename_aside(const Path& path, const Path& aside) {
     std::error_code failure;
     std::filesystem::rename(to_native(path.text()), to_native(aside.text()), failure);
     if (failure) throw cannot("move", path);
-    return aside;
 }
 
 std::function<void()> allow_listing(const Path& /*directory*/) {

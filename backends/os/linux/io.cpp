@@ -106,12 +106,12 @@ bool send_descriptor(int socket, std::string_view text, const Descriptor& descri
     return ::sendmsg(socket, &header, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0;
 }
 
-Message receive_descriptor(int socket) {
+Message receive_descriptor(int socket, int flags) {
     std::array<char, limits::path_bytes> text;
     iovec content{text.data(), text.size()};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
     msghdr header{nullptr, 0, &content, 1, control.data(), control.size(), 0};
-    const auto size = ::recvmsg(socket, &header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+    const auto size = ::recvmsg(socket, &header, flags | MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
     if (size <= 0) return {};
     int number = -1;
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&header))

@@ -44,7 +44,7 @@ struct Message {
 };
 // Neither waits. `descriptor` may be empty, but `text` not.
 [[nodiscard]] bool send_descriptor(int socket, std::string_view text, const Descriptor& descriptor);
-Message receive_descriptor(int socket);
+Message receive_descriptor(int socket, int flags = 0);
 
 // A file in memory that holds `bytes`, positioned at its start.
 Descriptor memory_file(std::string_view bytes);
@@ -66,7 +66,7 @@ private:
     std::optional<rlimit> before_;
 };
 
-// Closing an inotify instance takes the kernel 5 to 20 ms. This leaves the wait to a thread of the kernel's.
+// Leaves a slow close to a thread of the kernel's. That of an inotify instance takes 5 to 20 ms.
 void close_in_background(Descriptor descriptor);
 
 // For a forked child. It closes behind the back of any Descriptor.

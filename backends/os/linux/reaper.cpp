@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -180,11 +181,25 @@ Reaper::~Reaper() {
     if (process_ < 0) return;
     kill_all();
     lifeline_.reset();
+    siginfo_t ending{};
+    retry_on_eintr([&] { return ::waitid(P_PID, process_, &ending, WEXITED | WNOWAIT); });
+    if (ending.si_code != CLD_EXITED) kill_orphans();
     retry_on_eintr([&] { return ::waitpid(process_, nullptr, 0); });
 }
 
-void Reaper::watch_command(pid_t process) const {
+// For a reaper that was killed. The sandbox's first process asks for its own death only late, and waits for a
+// dead bwrap for ever. Until the command starts, that process is in the reaper's group.
+void Reaper::kill_orphans() const {
+    constexpr int timeout_ms = 5'000;
+    ::kill(-process_, SIGKILL);
+    pollfd ended{first_.get(), POLLIN, 0};
+    if (::syscall(SYS_pidfd_send_signal, first_.get(), SIGKILL, nullptr, 0) == 0)
+        retry_on_eintr([&] { return ::poll(&ended, 1, timeout_ms); });
+}
+
+void Reaper::watch_command(pid_t process) {
     const SandboxProcesses processes = stop_bwrap(process, process_);
+    first_.reset(static_cast<int>(::syscall(SYS_pidfd_open, processes.first, 0)));
     report(control_socket_.get(), {reinterpret_cast<const char*>(&processes), sizeof processes});
 }
 
@@ -205,7 +220,10 @@ Reaper::Ending Reaper::finish() {
         said.append(buffer.data(), static_cast<std::size_t>(count));
     const auto failure = said.substr(0, said.find('\0'));
     if (!failure.empty()) throw Error(errors::launch_failed, failure, "run `sbxc probe`");
-    if (said.size() < 3) return {killed_status};
+    if (said.size() < 3) {
+        kill_orphans();
+        return {killed_status};
+    }
     return {static_cast<unsigned char>(said[1]), said[2] != 0, said.substr(3)};
 }
 

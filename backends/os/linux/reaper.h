@@ -47,7 +47,7 @@ public:
     // Readable once no descendant is left.
     [[nodiscard]] int descriptor() const { return control_socket_.get(); }
     // Just before the command starts, with any process of its sandbox. See CommandWatcher.
-    void watch_command(pid_t process) const;
+    void watch_command(pid_t process);
     void kill_all() const;
     // The same, but leaves out the child's `clean_up`, for a child that is to be started again.
     void kill_without_cleanup() const;
@@ -55,6 +55,9 @@ public:
     Ending finish();
 
 private:
+    void kill_orphans() const;
+
+    Descriptor first_;  // a pidfd of the sandbox's first process
     Descriptor control_socket_;
     Descriptor lifeline_;  // never written to
     pid_t process_ = -1;

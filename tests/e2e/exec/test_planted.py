@@ -78,6 +78,36 @@ def test_nothing_stays_after_a_kill(either, victims):
     assert not (either.path / "web/.vscode/tasks.json").exists()
 
 
+def test_a_file_is_held_also_if_sbxc_is_killed_while_it_takes_the_file(sandbox):
+    sandbox.sbxc("run", "true")  # the first launch saves what it has learned of bwrap
+    sandbox.prefix = ["strace", "-qq", "-o/dev/null", "-einject=fsync,fdatasync:signal=KILL"]
+    done = sandbox.sbxc("run", "-c", "mkdir web; echo x > web/.envrc", status=None)
+    sandbox.prefix = []
+    assert done.returncode == -signal.SIGKILL and eventually(lambda: sandbox.held() == ["web/.envrc"])
+    assert eventually(lambda: not [path for path in (sandbox.path / "web").iterdir()])
+
+
+@pytest.mark.parametrize("script, is_searched", [
+    ("cat README.md 2>/dev/null; echo x >/dev/tty; rm README.md", False),
+    ("echo x >> README.md", True),
+    ("ln -s README.md link", True),
+])
+def test_the_search_after_a_run_is_left_out_only_if_nothing_was_written(sandbox, script, is_searched):
+    sandbox.write("deep/file", "")
+    sandbox.write("task.sh", script)
+    trace = sandbox.root / "trace"
+    sandbox.prefix = ["strace", "-qq", f"-o{trace}", "-etrace=%file,read"]
+    sandbox.sbxc("run", "-c", "bash task.sh")
+    _, reapers_report, afterwards = trace.read_text().rpartition(r'"\0\0\0"')
+    assert reapers_report and (f"{sandbox.path}/deep" in afterwards) == is_searched
+
+
+def test_a_command_that_only_removes_a_protected_link_is_noticed(sandbox):
+    (sandbox.path / ".envrc").symlink_to("README.md")
+    assert "is back" in sandbox.sbxc("run", "--yes", "--", "rm", ".envrc").stderr
+    assert os.readlink(sandbox.path / ".envrc") == "README.md"
+
+
 def test_a_name_that_tools_reload_never_reaches_the_host(sandbox):
     process = start_waiting(sandbox, "echo one > .mcp.json; echo two >> .mcp.json; echo x > new; mv new .envrc")
     assert not (sandbox.path / ".mcp.json").exists() and not (sandbox.path / ".envrc").exists()

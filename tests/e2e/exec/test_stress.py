@@ -64,6 +64,17 @@ def test_a_kill_at_a_random_moment_loses_and_plants_nothing(sandbox, victim):
     assert len(sandbox.held()) > 2
 
 
+def test_a_kill_of_the_reaper_leaves_no_half_started_bwrap(sandbox):
+    # The sleep stands for bwrap's child, which does not die with its parent until the command starts.
+    executor = sandbox.write(sandbox.root / "bin/bwrap", f"""#!/bin/sh
+        [ "$1" = --args ] || exec /usr/bin/bwrap "$@"
+        HOME={sandbox.home} sleep 20 >&- 2>&- &
+        touch {sandbox.path}/started; kill -9 $PPID; wait
+        """, 0o755)
+    sandbox.sbxc("run", "--executor", executor, "true", status=None)
+    assert (sandbox.path / "started").exists() and eventually(lambda: not working_in(sandbox))
+
+
 @pytest.mark.parametrize("options", ["size=4k", "ro"])
 def test_a_full_or_read_only_state_directory_deletes_nothing(sandbox, options):
     state = sandbox.home / ".local/state"
