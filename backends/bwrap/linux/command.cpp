@@ -97,7 +97,6 @@ void BwrapCommand::add_files(const Sandbox& sandbox, const DeferredMounts& late,
     };
     MountTable mounted;
     for (const auto& [path, rule] : sandbox.files.rules()) {
-        if (late.needs_directory(path)) add({"--perms", "0700", "--dir", path.text()});
         if (late.contains(path) || launch_options.generated.contains(path)) continue;
         if (launch_options.copied.contains(path) && add_copy(sandbox.files, path)) continue;
         mounted.set(path, rule);
@@ -112,14 +111,16 @@ void BwrapCommand::add_files(const Sandbox& sandbox, const DeferredMounts& late,
         }
         if (rule.kind == MountKind::dev && launch_options.limits.temp_size) add_tmpfs(path / "shm");
     }
-    // A search of the whole file system cannot list it, and so opens no mask by the way.
-    if (!late.empty()) add({"--perms", "0300", "--tmpfs", MaskFiles::directory().text()});
+    if (!late.empty() && !late.makes_dev())
+        add({"--perms", MaskFiles::directory_mode, "--tmpfs", MaskFiles::directory().text()});
     for (const auto& pin : covering_pins(sandbox)) {
         const auto& copy = sandbox.files.rules().at(pin).source;
         if (copy && sandbox.files.paths_below(pin).empty())
             add_bind(*copy, backup_source_for(pin), MountKind::read);
     }
-    for (const auto& [path, file] : launch_options.generated) add_generated(sandbox.files, path, file);
+    for (const auto& [path, file] : launch_options.generated) {
+        if (!late.contains(path)) add_generated(sandbox.files, path, file);
+    }
     plan_sealing(mounted, late, launch_options.limits);
 }
 

@@ -76,8 +76,8 @@ public:
         prepare_mount_points(sandbox_);
         check_working_directory(sandbox_);
         start_tls_proxy();
-        late_ = DeferredMounts(sandbox_);
         supervisor_.emplace(request_);
+        late_ = DeferredMounts(sandbox_, supervisor_->has_terminal());
         if (request_.planted != nullptr) monitor_.emplace(request_, sandbox_, *supervisor_);
         start();
         const Outcome outcome = supervisor_->wait([this](int signal) { return deliver(signal); });
@@ -151,7 +151,8 @@ private:
     void prepare_child() const {
         if (cgroup_) cgroup_->join();
         // The executor may be a script that starts the system's bwrap.
-        if (os::is_root()) os::protect_roots_files({program_.path, Path::posix("/usr/bin/bwrap")});
+        if (os::is_root())
+            os::protect_roots_files({program_.path, Path::posix("/usr/bin/bwrap")}, !late_.makes_dev());
         if (const auto size = sandbox_.launch_options.limits.file_size) {
             rlimit limit{};
             ::getrlimit(RLIMIT_FSIZE, &limit);
@@ -180,7 +181,7 @@ private:
                         "reinstall bubblewrap, or name another bwrap with --executor");
         }
         mount_namespace_->require_access();
-        if (!late_.empty() && !late_.make(*mount_namespace_, sandbox_.files, *masks_)) {
+        if (!late_.empty() && !late_.make(*mount_namespace_, sandbox_, *masks_)) {
             leave_all_to_bwrap();
             return;
         }

@@ -26,7 +26,10 @@ bool MaskFiles::open() {
 std::optional<Path> MaskFiles::source_for(const Path& hidden) {
     if (!directory_) return std::nullopt;
     if (const auto made = sources_.find(hidden); made != sources_.end()) return made->second;
-    const StandIn stand_in = request_.stand_in_for(hidden);
+    return add(hidden, stand_in_for(hidden));
+}
+
+Path MaskFiles::add(const Path& hidden, const StandIn& stand_in) {
     const std::string name = std::to_string(sources_.size());
     const Descriptor file(
         ::openat(directory_.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0));

@@ -12,19 +12,23 @@ namespace sbxc::bwrap {
 // read-only mount of itself covers: only sbxc, which opened it before that, can write there.
 class MaskFiles {
 public:
-    // Where bwrap is to mount the tmpfs.
     static Path directory() { return Path::posix("/dev/.sbxc"); }
+    // A search of the whole file system cannot list it, and so opens no mask by the way.
+    static constexpr const char* directory_mode = "0300";
 
     MaskFiles(const LaunchRequest& request, MountNamespace& mount_namespace);
     MaskFiles(const MaskFiles&) = delete;
     MaskFiles& operator=(const MaskFiles&) = delete;
     ~MaskFiles();
 
-    // Once bwrap has mounted the tmpfs, and before it is covered. False if the host does not let sbxc in.
+    // Once the tmpfs is mounted, and before it is covered.
     [[nodiscard]] bool open();
     // What to mount over that path, as named inside. It is made at the first call, which may come while the
     // command runs. Nothing without the tmpfs.
     std::optional<Path> source_for(const Path& hidden);
+    // The same in two steps, of which only the first needs to see the host.
+    [[nodiscard]] StandIn stand_in_for(const Path& hidden) const { return request_.stand_in_for(hidden); }
+    Path add(const Path& hidden, const StandIn& stand_in);
 
     // Once the mask at that path is mounted.
     void watch(const Path& hidden);

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "backends/os/launch.h"
+#include "backends/os/linux/io.h"
 #include "backends/os/linux/vfork.h"
 #include "compiler/base/format.h"
 
@@ -15,6 +16,12 @@ MountNamespace::MountNamespace(pid_t process)
     : process_(process),
       mount_namespace_(::open(formatted("/proc/{}/ns/mnt", process).c_str(), O_RDONLY | O_CLOEXEC)),
       host_proc_(::open("/proc", O_PATH | O_CLOEXEC)) {}
+
+// Whoever lets go last waits while the kernel frees every mount.
+MountNamespace::~MountNamespace() {
+    root_.reset();
+    if (mount_namespace_) os::close_in_background(std::move(mount_namespace_));
+}
 
 bool MountNamespace::open_root() {
     if (root_) return true;

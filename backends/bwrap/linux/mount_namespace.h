@@ -13,6 +13,9 @@ class MountNamespace {
 public:
     // `process` is the sandbox's process 1, by its id on the host.
     explicit MountNamespace(pid_t process);
+    MountNamespace(const MountNamespace&) = delete;
+    MountNamespace& operator=(const MountNamespace&) = delete;
+    ~MountNamespace();
 
     [[nodiscard]] pid_t process() const { return process_; }
     // False if the host does not let sbxc in, or the process had ended already.

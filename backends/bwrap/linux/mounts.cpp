@@ -9,6 +9,7 @@
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -67,6 +68,34 @@ bool mount_over(const Path& path, MountKind kind, const std::optional<Path>& sou
            (kind == MountKind::write || (hides && source) || make_read_only(path));
 }
 
+bool mount_tmpfs(const Path& path, std::string_view mode) {
+    const Descriptor place = os::open_without_links(path, O_PATH);
+    return ::mount("tmpfs", name_in_proc(place).c_str(), "tmpfs", nosuid_nodev,
+                   formatted("mode={}", mode).c_str()) == 0;
+}
+
+// Nothing but this process can reach the new tmpfs, so plain paths are safe in it.
+bool mount_minimal_dev(const std::map<Path, Descriptor>& nodes) {
+    constexpr auto links = std::to_array<std::pair<const char*, const char*>>({
+        {"/dev/stdin", "/proc/self/fd/0"},
+        {"/dev/stdout", "/proc/self/fd/1"},
+        {"/dev/stderr", "/proc/self/fd/2"},
+        {"/dev/fd", "/proc/self/fd"},
+        {"/dev/core", "/proc/kcore"},
+        {"/dev/ptmx", "pts/ptmx"},
+    });
+    const auto add_node = [&nodes](std::string_view name) {
+        const Path path = Path::posix(name);
+        return ::mknod(path.text().c_str(), S_IFREG | 0444, 0) == 0 && attach_tree(nodes.at(path), path);
+    };
+    const auto make_symlink = [](const auto& link) { return ::symlink(link.second, link.first) == 0; };
+    return mount_tmpfs(Path::posix("/dev"), "0755") && std::ranges::all_of(os::minimal_devices, add_node) &&
+           std::ranges::all_of(links, make_symlink) && ::mkdir("/dev/shm", 0755) == 0 &&
+           ::mkdir("/dev/pts", 0755) == 0 &&
+           ::mount("devpts", "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC,
+                   "newinstance,ptmxmode=0666,mode=620") == 0;
+}
+
 bool has_mount_setattr() {
     // A structure of no size is refused before privileges are looked at.
     return ::syscall(SYS_mount_setattr, -1, "", 0, nullptr, 0) != 0 && errno == EINVAL;
@@ -76,9 +105,10 @@ Descriptor copy_tree(const Path& source, MountKind kind) {
     const Descriptor opened = os::open_without_links(source, O_PATH);
     Descriptor tree(static_cast<int>(::syscall(SYS_open_tree, opened.get(), "",
                                                open_tree_clone | at_recursive | AT_EMPTY_PATH | O_CLOEXEC)));
-    const bool done =
-        tree && restrict_mount(tree, kind == MountKind::write ? nosuid_nodev : read_only, at_recursive);
-    return done ? std::move(tree) : Descriptor();
+    std::uint64_t attributes = kind == MountKind::write ? nosuid_nodev : read_only;
+    // Root could otherwise change the mode of the host's node.
+    if (kind == MountKind::device) attributes = os::is_root() ? MS_NOSUID | MS_RDONLY : MS_NOSUID;
+    return tree && restrict_mount(tree, attributes, at_recursive) ? std::move(tree) : Descriptor();
 }
 
 bool rewrite_nameless_file(const Path& path, const Descriptor& file) {

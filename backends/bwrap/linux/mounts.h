@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "compiler/base/linux/descriptor.h"
@@ -11,6 +12,11 @@ namespace sbxc::bwrap {
 // Mounts over `path`, following no link: a mask, or `source`, or by default `path` itself. The working
 // directory must be a /proc that lists this process.
 [[nodiscard]] bool mount_over(const Path& path, MountKind kind, const std::optional<Path>& source = {});
+
+// `mode` is in octal, as in "0755".
+[[nodiscard]] bool mount_tmpfs(const Path& path, std::string_view mode);
+// Makes what bwrap's --dev makes, on an existing /dev. `nodes` has a copy_tree() of each minimal device.
+[[nodiscard]] bool mount_minimal_dev(const std::map<Path, Descriptor>& nodes);
 
 // Whether the kernel has mount_setattr (Linux 5.12), which copy_tree() and seal_root() need.
 bool has_mount_setattr();

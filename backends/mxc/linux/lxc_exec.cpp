@@ -76,7 +76,7 @@ Invocation LxcExec::invoke(const Value& config, std::map<int, int> extra) const 
         invocation.child.inherited.push_back(ours);
     }
     invocation.child.prepare = [moves = std::move(extra), bwrap = bwrap_] {
-        if (os::is_root()) os::protect_roots_files({bwrap});
+        if (os::is_root()) os::protect_roots_files({bwrap}, true);
         for (const auto& [inside, ours] : moves) {
             if (::dup2(ours, inside) < 0) throw system_failure("pass on a descriptor", errno);
             ::close(ours);

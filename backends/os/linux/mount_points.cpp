@@ -9,19 +9,19 @@
 
 namespace sbxc::os {
 
-Descriptor made_directory(const Path& path) {
+Descriptor made_directory(const Path& path, mode_t mode) {
     if (Descriptor existing = open_without_links(path, O_PATH | O_DIRECTORY)) return existing;
     if (errno != ENOENT) throw unusable_path(path, errno);
-    const Descriptor parent = made_directory(path.parent());
-    if (::mkdirat(parent.get(), std::string(path.name()).c_str(), S_IRWXU) != 0 && errno != EEXIST)
+    const Descriptor parent = made_directory(path.parent(), mode);
+    if (::mkdirat(parent.get(), std::string(path.name()).c_str(), mode) != 0 && errno != EEXIST)
         throw system_failure("create " + path.text(), errno);
     Descriptor made = open_without_links(path, O_PATH | O_DIRECTORY);
     if (!made) throw unusable_path(path, errno);
     return made;
 }
 
-void make_mount_point(const Path& path, bool is_directory) {
-    const Descriptor parent = made_directory(path.parent());
+void make_mount_point(const Path& path, bool is_directory, mode_t parents_mode) {
+    const Descriptor parent = made_directory(path.parent(), parents_mode);
     const std::string name(path.name());
     const int result = is_directory ? ::mkdirat(parent.get(), name.c_str(), S_IRWXU)
                                     : ::mknodat(parent.get(), name.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0);

@@ -20,10 +20,6 @@
 namespace sbxc::os {
 namespace {
 
-// Those that bwrap's --dev binds from the host.
-constexpr std::array<std::string_view, 6> minimal_devices{"/dev/null",   "/dev/zero",    "/dev/full",
-                                                          "/dev/random", "/dev/urandom", "/dev/tty"};
-
 struct OpenStream {
     int number = 0;
     int flags = 0;
@@ -102,13 +98,13 @@ bool is_safe_twin(const Descriptor& opened, const OpenStream& stream) {
 // In a mount namespace of one's own. Empty on failure.
 Descriptor reopen_read_only(const OpenStream& stream) {
     const char* const path = stream.path.c_str();
-    const bool is_bound = std::ranges::find(minimal_devices, stream.path) != minimal_devices.end();
-    if (!is_bound && !bind_read_only(stream.path)) return {};
+    const bool stays_bound = std::ranges::count(minimal_devices, stream.path) > 0;
+    if (!(stays_bound && is_on_read_only_mount(stream.path)) && !bind_read_only(stream.path)) return {};
     Descriptor opened(::open(path, (stream.flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
     if (!is_safe_twin(opened, stream) || ::fcntl(opened.get(), F_SETFL, stream.flags) != 0) return {};
     // poll reports the end of a FIFO only to a reader that has seen a writer.
     if (S_ISFIFO(stream.status.st_mode)) Descriptor(::open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC)).reset();
-    if (is_bound) return opened;
+    if (stays_bound) return opened;
     // A read-only mount would still let a disk be opened for writing.
     const bool done = (!stream.only_reads() || remount(stream.path, MS_RDONLY | MS_NODEV)) &&
                       ::umount2(path, MNT_DETACH) == 0;
@@ -148,10 +144,11 @@ ReadOnlyStreams::ReadOnlyStreams(const MountTable& granted) {
         if (S_ISDIR(stream->status.st_mode) || (stream->flags & O_PATH) != 0) throw unsafe_stream(*stream);
         if (!needs_protection(*stream, granted)) continue;
         Descriptor& reopened = reopened_.at(number);
-        run_sharing_descriptors([&] {
+        const auto reopen = [&] {
             if (enter_own_mount_namespace()) reopened = reopen_read_only(*stream);
-        });
-        if (!reopened) reopened = copy_in_memory(*stream);
+            return static_cast<bool>(reopened);
+        };
+        if (!run_in_child(reopen)) reopened = copy_in_memory(*stream);
         if (!reopened) throw unsafe_stream(*stream);
         ::lseek(reopened.get(), ::lseek(number, 0, SEEK_CUR), SEEK_SET);
     }
@@ -172,13 +169,14 @@ bool is_root() {
     return ::geteuid() == 0;
 }
 
-void protect_roots_files(const std::vector<Path>& programs) {
+void protect_roots_files(const std::vector<Path>& programs, bool with_devices) {
     if (!enter_own_mount_namespace()) {
         // No longer root: the user namespace was made, and its map refused.
         if (errno == EPERM && !is_root()) throw missing_setfcap();
         throw system_failure("make a mount namespace to protect root's files", errno);
     }
-    std::vector<std::string> files(minimal_devices.begin(), minimal_devices.end());
+    std::vector<std::string> files;
+    if (with_devices) files.assign(minimal_devices.begin(), minimal_devices.end());
     for (const auto& program : programs) files.push_back(program.text());
     for (const auto& file : files) {
         if (!is_on_read_only_mount(file) && !bind_read_only(file) && errno != ENOENT)

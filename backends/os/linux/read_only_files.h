@@ -11,6 +11,10 @@
 // read-only mounts, where a device or a FIFO can still be written to.
 namespace sbxc::os {
 
+// Those that bwrap's --dev binds from the host.
+inline constexpr auto minimal_devices =
+    spellings("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty");
+
 // Stands in for each standard stream that is a file opened for reading, which /proc/self/fd would open again
 // for writing.
 class ReadOnlyStreams {
@@ -32,9 +36,10 @@ private:
 // Whether the user owns the device nodes, the entries of /proc, and bwrap.
 bool is_root();
 
-// For root, in the child that is about to start bwrap: gives it a mount namespace in which the nodes of a
-// minimal /dev, the `programs`, and the devices and FIFOs among its standard streams are read-only.
-void protect_roots_files(const std::vector<Path>& programs);
+// For root, in the child that is about to start bwrap: gives it a mount namespace in which the `programs`,
+// the devices and FIFOs among its standard streams, and, if bwrap is to bind them, the minimal devices are
+// read-only.
+void protect_roots_files(const std::vector<Path>& programs, bool with_devices);
 
 // Throws unless the program that this process runs is on a read-only mount.
 void require_read_only_program(pid_t process);

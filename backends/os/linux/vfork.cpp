@@ -4,8 +4,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
-#include <vector>
+#include <memory>
 
 #include "backends/os/linux/io.h"
 #include "compiler/base/limits.h"
@@ -38,23 +39,19 @@ int shell_status(int wait_status) {
     return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-bool run_in_child(const std::function<bool()>& work) {
-    const pid_t child = vfork_run([&work] { return work() ? EXIT_SUCCESS : EXIT_FAILURE; });
-    int status = 1;
-    return child > 0 && retry_on_eintr([&] { return ::waitpid(child, &status, 0); }) == child && status == 0;
-}
-
-void run_sharing_descriptors(std::function<void()> work) {
-    std::vector<char> stack(128 * limits::kibibyte);
+bool run_in_child(std::function<bool()> work) {
+    constexpr std::size_t stack_bytes = 128 * limits::kibibyte;
+    // Unfilled, since the child touches few of its pages.
+    const auto stack = std::make_unique_for_overwrite<std::array<char, stack_bytes>>();
     const auto entry = [](void* function) -> int {
         vfork_entry([function] {
-            (*static_cast<std::function<void()>*>(function))();
-            return EXIT_SUCCESS;
+            return (*static_cast<std::function<bool()>*>(function))() ? EXIT_SUCCESS : EXIT_FAILURE;
         });
     };
     const pid_t child =
-        ::clone(entry, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &work);
-    if (child > 0) retry_on_eintr([&] { return ::waitpid(child, nullptr, 0); });
+        ::clone(entry, stack->data() + stack_bytes, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &work);
+    int status = 1;
+    return child > 0 && retry_on_eintr([&] { return ::waitpid(child, &status, 0); }) == child && status == 0;
 }
 
 }  // namespace sbxc::os

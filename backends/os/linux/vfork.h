@@ -15,10 +15,8 @@ pid_t vfork_run(const std::function<int()>& work);
 // A status from waitpid as a shell gives it: 128+n after signal n.
 int shell_status(int wait_status);
 
-// Runs `work` in such a child, and returns its result.
-bool run_in_child(const std::function<bool()>& work);
-
-// The same, but the descriptors that `work` opens are this process's too.
-void run_sharing_descriptors(std::function<void()> work);
+// Runs `work` in such a child, and returns its result: false if it throws. The descriptors that `work` opens
+// and closes are this process's too.
+bool run_in_child(std::function<bool()> work);
 
 }  // namespace sbxc::os

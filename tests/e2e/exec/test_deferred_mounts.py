@@ -17,6 +17,7 @@ LOOK = """exec 2>&1
 find . -path ./.git/objects -prune -o -printf '%p %y %m %U\\n' | sort | while read -r name rest; do
     echo "$name $rest $(test -r "$name" && echo r) $(test -w "$name" && echo w) $(stat -c %m "$name")"
 done
+find / /dev /var/tmp -maxdepth 1 ! -name .sbxc ! -name run -printf '%p %y %m %l\\n' | sort
 # For root, a launch also makes the host's files in /dev and /proc read-only, and bwrap.
 hosts='^/dev/.sbxc '; [ "$(id -u)" = 0 ] && hosts='^/dev/[.a-z]* .*tmpfs$\\|^/proc[ /]\\|^/usr/bin/bwrap '
 sed 's/ [a-z_]*:[0-9]*//g' /proc/self/mountinfo | cut -d' ' -f5,6,8 | grep -v "$hosts" | sort
@@ -194,3 +195,34 @@ def test_the_death_of_sbxc_releases_no_command(sandbox, killed):
     else:
         sbxc.send_signal(signal.SIGCONT)
         assert sbxc.wait(10) == 0 and (sandbox.path / "ran").exists()
+
+
+DEVICES = """
+import errno, fcntl, os, pty
+def attempt(path, flags):
+    try:
+        number = os.open(path, flags)
+    except OSError as error:
+        return errno.errorcode[error.errno]
+    return os.fstat(number).st_rdev, fcntl.fcntl(number, fcntl.F_GETFL), os.get_inheritable(number)
+for path in "/dev/tty", "/dev/null", "/dev/null/", "/none/../dev/null":
+    for flags in os.O_RDWR, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK, os.O_WRONLY | os.O_CREAT | os.O_EXCL:
+        print(attempt(path, flags))
+child, master = pty.fork()
+if child == 0:
+    os.write(os.open("/dev/tty", os.O_WRONLY), b"on its own terminal")
+    os._exit(0)
+print(os.read(master, 100))
+"""
+
+
+@pytest.mark.parametrize("user", ["own", "ordinary"])
+def test_devices_open_as_they_do_under_the_plain_argv(sandbox, user):
+    sandbox.write("devices.py", DEVICES)
+    options = sandbox.as_ordinary_user() if user == "ordinary" else {}
+    flags = ["-c", "/usr/bin/python3 -B devices.py"]
+    argv = sandbox.compile(*flags, **options)["launch"]["argv"]
+    seen = sandbox.sbxc("run", *flags, **options).stdout
+    options.pop("executable", None)
+    assert seen == subprocess.run(argv, capture_output=True, text=True, **options).stdout
+    assert seen.startswith("ENXIO\n") and "on its own terminal" in seen
