@@ -9,6 +9,20 @@
 namespace sbxc::cli {
 namespace {
 
+constexpr std::string_view help_names = "-h,--help";
+
+// Short flags can be joined, as in -qy.
+bool may_be_given(std::string_view names, std::span<const std::string> words) {
+    return std::ranges::any_of(split(names, ','), [words](std::string_view name) {
+        const auto holds_it = [name](const std::string& word) {
+            return name.starts_with("--")
+                       ? word.starts_with(name)
+                       : word.starts_with('-') && !word.starts_with("--") && contains(word, name.substr(1));
+        };
+        return !name.starts_with('-') || std::ranges::any_of(words, holds_it);
+    });
+}
+
 void add_option(CLI::App& app, const Flag& flag) {
     if (flag.kind == Flag::Kind::toggle) {
         app.add_flag_callback(
@@ -107,10 +121,15 @@ bool Flags::parse() {
 
     CLI::App app(std::string(summary_), formatted("sbxc {}", command_));
     app.allow_windows_style_options(false)->allow_extras()->set_help_flag();
-    for (const auto& flag : flags_) add_option(app, flag);
-    app.set_help_flag("-h,--help", "Show the flags, and examples");
-
     const auto own = arguments_.first(trailing_ == nullptr ? arguments_.size() : count_own_words());
+    // CLI11 compares each new option with all the others, which would take a fortieth of a launch.
+    const bool may_want_help = may_be_given(help_names, own);
+    for (const auto& flag : flags_) {
+        if (may_want_help || flag.kind == Flag::Kind::required || may_be_given(flag.names, own))
+            add_option(app, flag);
+    }
+    app.set_help_flag(std::string(help_names), "Show the flags, and examples");
+
     const auto rest = arguments_.subspan(own.size());
     // The program's own --error-format is none of sbxc's. But a misspelt flag's value is no program.
     const auto is_last = [&own](const Flag& flag) { return split(flag.names, ',').back() == own.back(); };

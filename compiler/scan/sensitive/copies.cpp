@@ -1,11 +1,15 @@
 #include "compiler/scan/sensitive/copies.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 
 #include "compiler/base/names.h"
 
 namespace sbxc {
 namespace {
+
+using namespace std::string_view_literals;
 
 constexpr std::size_t max_originals = 16;
 
@@ -37,7 +41,15 @@ std::string_view without_word(std::string_view text) {
         spellings("dpkg-old", "kate-swp", "sync-conflict", "bak", "bk", "bkp", "backup", "old", "orig",
                   "original", "save", "saved", "rpmsave", "autosave", "copy", "kopie", "copie", "copia",
                   "tmp", "new", "prev", "previous", "disabled", "rej", "swp", "swo", "swn");
-    for (const auto word : words) {
+    // Every name of a scan comes here, so a table says which of the words end in its last letter.
+    static constexpr auto by_last_letter = [] {
+        std::array<std::uint32_t, 32> table{};
+        for (std::size_t at = 0; at < words.size(); ++at) table.at(words.at(at).back() & 31) |= 1U << at;
+        return table;
+    }();
+    static_assert(words.size() <= 32);
+    for (auto left = text.empty() ? 0 : by_last_letter.at(text.back() & 31); left != 0; left &= left - 1) {
+        const auto word = words.at(std::countr_zero(left));
         if (ends_with_word(text, word)) return without_separators(text.substr(0, text.size() - word.size()));
     }
     return text;
@@ -45,16 +57,26 @@ std::string_view without_word(std::string_view text) {
 
 // A date, a number after a space or a word such as "bak", or what git mergetool adds.
 std::string_view without_number(std::string_view text) {
-    const auto start = text.find_last_not_of("0123456789-_.:T") + 1;
+    // Most names with a number, such as "chapter12", have no separator at all.
+    if (std::ranges::none_of(text, is_mark_separator)) return text;
+    const auto in_date = [](char letter) {
+        return is_ascii_digit(letter) || letter == '-' || letter == '_' || letter == '.' || letter == ':' ||
+               letter == 'T';
+    };
+    const auto start =
+        static_cast<std::size_t>(text.rend() - std::find_if_not(text.rbegin(), text.rend(), in_date));
     const auto rest = text.substr(0, start);
     const auto number = text.substr(start);
     if (rest.ends_with(' ') || without_word(rest) != rest) return without_separators(rest);
     for (const auto side : spellings("_LOCAL", "_REMOTE", "_BASE")) {
         if (rest.ends_with(side)) return rest.substr(0, rest.size() - side.size());
     }
+    constexpr std::ptrdiff_t date_digits = 6;
+    if (std::ssize(number) <= date_digits) return text;
     const auto date = number.substr(std::min(number.find_first_of("-_."), number.size()));
-    return std::ranges::count_if(date, is_ascii_digit) >= 6 ? text.substr(0, text.size() - date.size())
-                                                            : text;
+    return std::ranges::count_if(date, is_ascii_digit) >= date_digits
+               ? text.substr(0, text.size() - date.size())
+               : text;
 }
 
 std::string_view without_mark(std::string_view text) {
@@ -66,10 +88,11 @@ std::string_view without_mark(std::string_view text) {
 
 // What only the end of a whole name can be.
 std::string_view without_suffix(std::string_view name) {
+    if (name.back() >= 'a' && name.back() <= 'z') return without_word(name);
     const auto drop = [name](std::size_t count) { return name.substr(0, name.size() - count); };
-    if (name.ends_with(".un~")) return drop(4);
+    if (name.ends_with(".un~"sv)) return drop(4);
     if (name.ends_with('~')) return name.substr(0, std::min(name.rfind(".~"), name.size() - 1));
-    if (name.ends_with("___jb_old___") || name.ends_with("___jb_tmp___")) return drop(12);
+    if (name.ends_with("___jb_old___"sv) || name.ends_with("___jb_tmp___"sv)) return drop(12);
     // As wget counts. "token.1" is a manual page.
     const bool counted = name.size() > 2 && is_ascii_digit(name.back()) && name[name.size() - 2] == '.';
     return counted && drop(2).find('.') != std::string_view::npos ? drop(2) : without_mark(name);
@@ -87,8 +110,8 @@ void for_each_original(std::string_view name, const Take& take) {
     constexpr std::string_view none;
     if (name.size() < 3) return;
     if (name.front() == '#' && name.back() == '#') take(name.substr(1, name.size() - 2), none);
-    if (name.starts_with(".#")) take(name.substr(2), none);
-    if (name.starts_with("Copy of ")) take(name.substr(8), none);
+    if (name.front() == '.' && name[1] == '#') take(name.substr(2), none);
+    if (name.front() == 'C' && name.starts_with("Copy of "sv)) take(name.substr(8), none);
     if (const auto rest = without_suffix(name); rest.size() != name.size() && !rest.empty()) {
         take(rest, none);
         if (is_swap_file(name)) take(rest.substr(1), none);

@@ -272,6 +272,7 @@ SensitivePaths SensitiveScanner::find_sensitive(CachedFileSystem& host, ScanScop
     last_ = {.secrets = find_secrets(host, walked, repositories), .repositories = repositories.all()};
     obeyed_ = find_protected(host, walked.candidates, repositories, last_);
     roots_ = std::move(walked.roots);
+    plain_directory_.reset();
     remember_indexed(host, repositories);
     walker_.end();
     return last_;
@@ -312,9 +313,13 @@ Relevance SensitiveScanner::relevance(const Path& path) {
     if (!deny_->set.empty() && deny_->set.match_at_or_above(path, true) != nullptr)
         at_least(Relevance::secret);
 
-    const EntryFilter filter{.secret_names = &secret_names_.table()};
+    // A command that unpacks an archive names one directory many times in a row.
     const std::string_view text = path.text();
-    for (std::size_t end = root->parent().text().size(); end < text.size();) {
+    const std::string_view parent = text.substr(0, text.rfind('/'));
+    bool is_plain = true;
+    const EntryFilter filter{.secret_names = &secret_names_.table()};
+    for (std::size_t end = parent == plain_directory_ ? parent.size() : root->parent().text().size();
+         end < text.size();) {
         const std::size_t start = text[end] == '/' ? end + 1 : end;
         end = std::min(text.find('/', start), text.size());
         const auto name = text.substr(start, end - start);
@@ -322,13 +327,17 @@ Relevance SensitiveScanner::relevance(const Path& path) {
         const bool is_at_root = order_->workspace && order_->workspace->text() == text.substr(0, start - 1);
         if (name == ".git")
             at_least(relevance_in_git(rest, is_at_root && last_.repositories.contains(*order_->workspace)));
-        const auto reaches = [rest](const NameRule* rule) { return reach_of(*rule, rest) != Reach::none; };
-        if (filter.may_be_secret(name) && std::ranges::any_of(secret_names_.rules_for_copy(name), reaches))
+        const auto secret =
+            filter.may_be_secret(name) ? secret_names_.rules_for_copy(name) : std::vector<const NameRule*>();
+        if (std::ranges::any_of(
+                secret, [rest](const NameRule* rule) { return reach_of(*rule, rest) != Reach::none; }))
             at_least(Relevance::secret);
-        if (!protected_names_.table().may_match(name)) continue;
-        for (const NameRule* rule : protected_names_.rules_for(name))
+        const auto obeyed = protected_names_.rules_for(name);
+        for (const NameRule* rule : obeyed)
             at_least(relevance_of(reach_of(*rule, rest), is_at_root && is_reloaded_rule(rule->rule)));
+        is_plain = is_plain && (rest.empty() || (name != ".git" && secret.empty() && obeyed.empty()));
     }
+    if (is_plain && path != *root) plain_directory_ = parent;
     return found;
 }
 

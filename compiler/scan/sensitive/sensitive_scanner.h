@@ -76,6 +76,7 @@ private:
     SensitivePaths last_;
     ObeyedFiles obeyed_;
     std::vector<Path> roots_;
+    std::optional<std::string> plain_directory_;  // the last one of which no rule knows any component
     std::optional<Patterns> deny_;
     std::optional<Patterns> unentered_;  // deny_ without ScanScope::searched_deny, if that has any
     std::map<Path, Indexed> indexed_;    // by protected path
