@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import tarfile
 import time
@@ -16,6 +17,11 @@ EXTENSIONS = [".js", ".ts", ".json", ".md", ".py", ".c", ".h", ".d.ts", ".map", 
 def environment(home: Path) -> dict[str, str]:
     # No LANG: the bare argv would drop it, and so spare its shell the loading of a locale.
     return {"HOME": str(home), "PATH": "/usr/local/bin:/usr/bin:/bin"}
+
+
+def installed(program: Path, directory: Path) -> Path:
+    """A copy, as an installation makes. The linker's own file lies in small pages, and starts 0.5 ms later."""
+    return Path(shutil.copy(program, directory))
 
 
 @cache
