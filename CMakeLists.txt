@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sbxc VERSION 0.1.0 DESCRIPTION "A lockfile for sandboxes" LANGUAGES CXX)
+project(sbxc VERSION 0.2.0 DESCRIPTION "A lockfile for sandboxes" LANGUAGES CXX)
 
 option(SBXC_STATIC_DEPENDENCIES "Link libraries statically where possible, for a faster start" ON)
 option(SBXC_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
