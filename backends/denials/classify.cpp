@@ -68,7 +68,15 @@ private:
         return found != info_.reasons.end() && found->subject == path.text() ? &*found : nullptr;
     }
 
-    bool explain_hidden(const FileAccess& access, const MountTable::Entry& mask, Denial& denial) const {
+    std::optional<std::string> as_from_file(const Path& real) {
+        for (const auto& [name, credential] : sandbox_.network.credentials) {
+            if (credential.from && host_.resolve(*credential.from).real == real)
+                return formatted("it is the `from` file of the credential {}", name);
+        }
+        return std::nullopt;
+    }
+
+    bool explain_hidden(const FileAccess& access, const MountTable::Entry& mask, Denial& denial) {
         if (access.found && denial.only_looked) return false;
         const Reason* reason = reason_for(mask.first);
         const std::string rule = reason != nullptr ? reason->text : "a secret";
@@ -81,7 +89,7 @@ private:
             denial.kind = Denial::Kind::socket;
             denial.grant = {GrantKey::socket, mask.first.text()};
         } else if (reason != nullptr && reason->source != Reason::Source::secret) {
-            denial.refusal = "the policy hides it";
+            denial.refusal = as_from_file(mask.first).value_or("the policy hides it");
         } else if (!is_redacted) {
             denial.grant = {GrantKey::reveal, escape_glob(mask.first.text())};
         }
@@ -170,7 +178,7 @@ private:
             denial.grant = {GrantKey::device, path.text()};
         } else if (const auto rule = refusals_.secret_rule(target.real)) {
             denial.kind = Denial::Kind::hidden;
-            denial.refusal = formatted("it is a secret ({})", *rule);
+            denial.refusal = as_from_file(target.real).value_or(formatted("it is a secret ({})", *rule));
             denial.is_optional = denial.only_looked;
         } else if (access.changes()) {
             denial.grant = {GrantKey::write, changed_by(access, target, path).text()};

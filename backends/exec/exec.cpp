@@ -123,7 +123,7 @@ int Launcher::launch(const std::variant<ManifestFile, const Manifest*>& source, 
     held::Holder holder(scanner.examine(directories.state).target.value_or(directories.state), info.workspace,
                         request.sandbox.files, messages_.log_line,
                         [this](const held::Item& item) { records_.held(item.path, item.reason); });
-    held::PlantedFiles planted(request.sandbox, info.workspace, scanner, holder);
+    held::PlantedFiles planted(request.sandbox, info.workspace, info.home, scanner, holder);
     request.planted = &planted;
     std::exception_ptr refusal;
     const Outcome outcome = start_and_wait(manifest, request, refusal);

@@ -35,7 +35,8 @@ std::string describe(const Obeyed& obeyed, bool is_new) {
 
 }  // namespace
 
-PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Scanner& scanner, Holder& holder)
+PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Path home, Scanner& scanner,
+                           Holder& holder)
     : guards_(sandbox.files, scanner),
       workspace_(std::move(workspace)),
       scanner_(scanner),
@@ -44,6 +45,7 @@ PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Scanner& scan
     is_watched_ = sandbox.platform == Platform::windows;
     is_done_ = std::ranges::none_of(sandbox.files.rules(),
                                     [](const auto& entry) { return entry.second.kind == MountKind::write; });
+    if (!is_done_) instructions_.emplace(sandbox, workspace_, std::move(home), scanner, holder);
     for (const auto& [path, obeyed] : scanner.obeyed()) {
         if (obeyed.read_only && obeyed.form != Form::link) {
             if (obeyed.form == Form::git_config) known_.emplace(path, Known{obeyed});
@@ -367,6 +369,8 @@ Rescan PlantedFiles::settle(Scope scope, QuietSince quiet,
         if (is_last) break;
         rescan = scanner_.rescan(depth);
     }
+    if (scope == Scope::all && quiet != always_quiet && instructions_)
+        instructions_->hold(rescan.instructions, guards_, started_, quiet);
     for (const auto& directory : std::exchange(opened_, {})) directory.second();
     return rescan;
 }

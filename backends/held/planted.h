@@ -7,6 +7,7 @@
 
 #include "backends/held/guards.h"
 #include "backends/held/holder.h"
+#include "backends/held/instructions.h"
 #include "compiler/scan/sensitive/scanner.h"
 
 namespace sbxc::held {
@@ -22,7 +23,7 @@ inline constexpr QuietSince never_quiet = std::numeric_limits<QuietSince>::max()
 // scan with the scanner's last one before the launch.
 class PlantedFiles {
 public:
-    PlantedFiles(const Sandbox& sandbox, Path workspace, Scanner& scanner, Holder& holder);
+    PlantedFiles(const Sandbox& sandbox, Path workspace, Path home, Scanner& scanner, Holder& holder);
 
     // While the command runs. Holds what a running tool would reload, and accepts what the host has made.
     // Returns the scan. Until the next call of the sandbox goes on, its accepted files need their mounts.
@@ -33,6 +34,9 @@ public:
 
     // Whether the last review left files for hold_all().
     [[nodiscard]] bool has_pending() const { return has_pending_; }
+    [[nodiscard]] bool is_instruction(const Path& path) const {
+        return instructions_ && instructions_->concerns(path);
+    }
     [[nodiscard]] const Guards& guards() const { return guards_; }
     // Whether forget() is called from now on for each guard that the host removes.
     void set_watched(bool is_watched);
@@ -86,6 +90,7 @@ private:
     Scanner& scanner_;
     Holder& holder_;
     std::int64_t started_;
+    std::optional<PlantedInstructions> instructions_;  // unless the command can write nothing
     std::map<Path, Known> known_;
     std::set<Path> accepted_;
     std::map<Path, FileVersion> replayed_;

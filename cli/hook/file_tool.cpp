@@ -86,6 +86,10 @@ public:
             names.push_back(path.text());
             check_instruction_files(*conversation_, view, *scanner_, *call_, opened.back());
         }
+        if (access_ == Access::write) {
+            check_written_instructions(*conversation_, view, *scanner_, *call_, opened,
+                                       tool_->use == Tool::Use::patch ? patch_text().text() : "");
+        }
         if (tool_->use == Tool::Use::search) keep_search_from_hidden_files(view, opened);
 
         const Sandbox sandbox = parse_sandbox(manifest);

@@ -107,11 +107,6 @@ void FileView::require_plain_new_file(const Path& inside) const {
     }
 }
 
-bool FileView::shows_as_it_is(const Path& real) const {
-    return report_.sandbox.files.host_path(real) == real &&
-           !report_.sandbox.launch_options.generated.contains(real);
-}
-
 std::vector<std::string> FileView::hidden_below(const Path& directory) const {
     const Sandbox& sandbox = report_.sandbox;
     const Path real = real_path(*scanner_, directory);

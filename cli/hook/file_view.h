@@ -17,8 +17,7 @@ public:
     // What a search of this directory of the host would read and a command cannot, relative to the directory.
     [[nodiscard]] std::vector<std::string> hidden_below(const Path& directory) const;
 
-    // Whether a command can read this real path of the host, at that very path.
-    [[nodiscard]] bool shows_as_it_is(const Path& real) const;
+    [[nodiscard]] const Sandbox& sandbox() const { return report_.sandbox; }
     [[nodiscard]] const ScanRules& scan_rules() const { return report_.sandbox.launch_options.scan_rules; }
 
 private:

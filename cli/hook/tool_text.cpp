@@ -103,6 +103,18 @@ std::string with_paths_in_patch(std::string_view patch, const std::vector<std::s
     return join(lines, "\n");
 }
 
+std::vector<PatchedLines> lines_in_patch(std::string_view patch) {
+    std::vector<PatchedLines> files;
+    for (const auto line : split(patch, '\n')) {
+        if (path_in_header(line)) {
+            files.push_back({"", !files.empty() && contains(line, "*** Move to:")});
+        } else if (!files.empty() && (line.starts_with('+') || line.starts_with(' '))) {
+            files.back().text.append(line.substr(1)) += '\n';
+        }
+    }
+    return files;
+}
+
 bool filter_may_match(std::string_view filter, std::string_view path) {
     const std::string glob = to_lower(filter);
     const std::string lower_path = to_lower(path);
@@ -153,32 +165,6 @@ std::set<std::string> mentions_in(std::string_view prompt) {
         }
     }
     return paths;
-}
-
-std::set<std::string> imports_in(std::string_view text) {
-    constexpr std::size_t longest_path = 4096;
-    constexpr std::size_t most_imports = 10'000;
-    std::vector<std::string> paths;
-    for (auto at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
-        const std::string_view rest = text.substr(at + 1, longest_path);
-        std::string word;
-        for (std::size_t index = 0; index < rest.size() && !contains(" \t\r\n", rest.substr(index, 1));
-             ++index) {
-            if (rest.substr(index).starts_with("\\ ")) ++index;
-            const bool may_end = contains("#*[]<>()`,\v\f", rest.substr(index, 1)) ||
-                                 static_cast<unsigned char>(rest[index]) >= 0xC0U;
-            if (may_end) paths.push_back(word);
-            word += rest[index];
-        }
-        paths.push_back(word);
-        for (; !word.empty() && contains("._~:;!?'\"", word.substr(word.size() - 1)); paths.push_back(word))
-            word.pop_back();
-        if (paths.size() > most_imports)
-            throw Error(errors::limit_exceeded, "an instruction file has too many @imports",
-                        "use a shell command");
-    }
-    std::erase(paths, "");
-    return {paths.begin(), paths.end()};
 }
 
 bool ends_in_space(std::string_view text) {

@@ -15,6 +15,12 @@ namespace sbxc::hook {
 std::vector<std::string> paths_in_patch(std::string_view patch);
 // The same patch, with these in their places.
 std::string with_paths_in_patch(std::string_view patch, const std::vector<std::string>& paths);
+// For each of those paths, the lines that the patch leaves there.
+struct PatchedLines {
+    std::string text;
+    bool is_moved = false;  // the file of the path before comes here
+};
+std::vector<PatchedLines> lines_in_patch(std::string_view patch);
 
 // False only if no host would select the file at this relative path by this filter, such as "*.{c,h}". Empty
 // selects all.
@@ -25,8 +31,6 @@ std::optional<std::string> glob_that_excludes(const std::set<std::string>& paths
 
 // All that opencode may take for the path in a mention such as `@src/main.c`.
 std::set<std::string> mentions_in(std::string_view prompt);
-// The same for an instruction file such as CLAUDE.md, where Markdown may stand around an import.
-std::set<std::string> imports_in(std::string_view text);
 
 // Whether the trim() of JavaScript or Rust would take something from the end of this text.
 bool ends_in_space(std::string_view text);

@@ -170,6 +170,7 @@ std::optional<Reply> Monitor::inspect(const FileCall& call) {
     if (auto reply = git_->answer(call, relevance)) return reply;
     if (call.action == Action::rename && call.source) note_move(*call.source, *call.target);
     if (call.action == Action::remove || files.access(*call.target) != Access::write) return std::nullopt;
+    if (host && running_.planted.is_instruction(*host)) start_sweeper();
     if (relevance == Relevance::none && call.action != Action::make_node) return std::nullopt;
 
     const bool is_new = running_.scanner().disk().status(*host).kind == EntryKind::absent;
@@ -271,6 +272,7 @@ void Monitor::read_changes() {
             if (running_.scanner().obeyed().contains(change.path)) look_at(Clock::now() + min_settle_delay);
             return;
         }
+        if (!broker_ && running_.planted.is_instruction(change.path)) start_sweeper();
         const Relevance relevance = running_.scanner().relevance(change.path);
         const bool is_special = change.entry == EntryKind::socket || change.entry == EntryKind::fifo;
         if (relevance == Relevance::none && !is_special) return;

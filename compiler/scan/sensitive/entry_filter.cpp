@@ -5,6 +5,7 @@
 
 #include "compiler/base/text.h"
 #include "compiler/scan/sensitive/copies.h"
+#include "compiler/scan/sensitive/instructions.h"
 
 namespace sbxc {
 namespace {
@@ -50,6 +51,7 @@ void move_to_end(std::vector<Item>& to, std::vector<Item>& from) {
 void Candidates::absorb(Candidates other) {
     move_to_end(entries, other.entries);
     move_to_end(unlistable, other.unlistable);
+    move_to_end(instructions, other.instructions);
     move_to_end(work_trees, other.work_trees);
     move_to_end(git_directories, other.git_directories);
 }
@@ -103,6 +105,7 @@ std::size_t EntryFilter::filter(const QueuedDirectory& directory, std::string_vi
     for (const auto entry : Entries(entries)) {
         ++count;
         signs.notice(entry);
+        if (!directory.is_git_storage) add_instruction_places(directory.path, entry, found.instructions);
         const bool may_hold_more = entry.kind == EntryKind::directory || entry.kind == EntryKind::unknown;
         if (may_hold_more) enter(directory, entry.name, below);
         if (!directory.is_git_storage && ((contents_rule && !may_hold_more) || is_notable(entry))) {

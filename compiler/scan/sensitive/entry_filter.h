@@ -33,6 +33,7 @@ struct Candidate {
 struct Candidates : RepositoryCandidates {
     std::vector<Candidate> entries;
     std::vector<Path> unlistable;
+    std::vector<Path> instructions;  // see instruction_places()
 
     void absorb(Candidates other);
 };

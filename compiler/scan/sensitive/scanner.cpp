@@ -48,6 +48,10 @@ const std::vector<Path>& Scanner::roots() {
     return sensitive_scanner().roots();
 }
 
+const std::vector<Path>& Scanner::instructions() {
+    return sensitive_scanner().instructions();
+}
+
 Rescan Scanner::rescan(Rescan::Depth depth) {
     CachedFileSystem host = look();
     return sensitive_scanner().rescan(host, depth);

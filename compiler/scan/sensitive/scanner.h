@@ -40,6 +40,7 @@ struct Rescan {
 
     ObeyedFiles obeyed;
     SensitivePaths sensitive;
+    std::vector<Path> instructions;
     std::vector<Path> unlistable;  // but for those that the last search hid
 };
 
@@ -76,7 +77,8 @@ public:
     // These go by the last search, and leave its result as it is.
     [[nodiscard]] const ObeyedFiles& obeyed();
     [[nodiscard]] const SensitivePaths& sensitive();
-    [[nodiscard]] const std::vector<Path>& roots();  // the directories that it walked
+    [[nodiscard]] const std::vector<Path>& roots();         // the directories that it walked
+    [[nodiscard]] const std::vector<Path>& instructions();  // for agents: see instruction_places()
     Rescan rescan(Rescan::Depth depth);
     Relevance relevance(const Path& path);
     // The protected files that git's index has moved on from, and that git could not update.

@@ -253,11 +253,65 @@ void SecretFinder::consider_with_ancestors(const Path& path) {
     }
 }
 
+// By the directory's own spelling, wherever its links lead.
+const std::map<Path, EntryKind>& SecretFinder::listed(const Path& directory) {
+    const auto [entry, is_new] = listed_.try_emplace(directory);
+    if (!is_new) return entry->second;
+    for (const auto& [child, kind] : host_.children(host_.resolve(directory).real))
+        entry->second.emplace(directory / child.name(), kind);
+    return entry->second;
+}
+
+// Like CachedFileSystem::expand, but most names are absent, and one listing says so for all.
+std::vector<Path> SecretFinder::expand_in_home(const Path& home, std::string_view glob) {
+    const auto& names = listed(home);
+    if (!names.empty() && !names.contains(home / glob.substr(0, glob.find('/')))) return {};
+    if (!glob.ends_with("/*")) return host_.expand(home, glob);
+    std::vector<Path> found;
+    for (const auto& child : listed(home / glob.substr(0, glob.size() - 2))) found.push_back(child.first);
+    return found;
+}
+
+void SecretFinder::apply_through_links(const NameRule& rule, const Path& path,
+                                       const std::set<Path>& in_view) {
+    const Resolved target = host_.resolve(path);
+    const auto apply_if_in_view = [&](const Path& name, const Resolved& linked, const NameRule& each) {
+        const auto overlaps = [&linked](const Path& shown) {
+            return shown.contains(linked.real) || linked.real.contains(shown);
+        };
+        if (!linked.links.empty() && std::ranges::any_of(in_view, overlaps)) apply(each, name, linked, true);
+    };
+    apply_if_in_view(path, target, rule);
+    if (target.kind != FileKind::directory || !rule.fits(target.kind)) return;
+    // As from ~/.ssh/work to ~/dotfiles/work-key.
+    const bool is_contents = rule.applies == NameRule::Applies::contents;
+    const NameRule inner = is_contents ? rule : NameRule{rule.rule, NameRule::Applies::any, {}, rule.when};
+    for (const auto& [child, kind] : listed(path)) {
+        if (kind == EntryKind::link || (is_contents && !target.links.empty()))
+            apply_if_in_view(child, host_.resolve(child), inner);
+    }
+}
+
+void SecretFinder::consider_links_of_home(const Path& home, const std::set<Path>& in_view) {
+    for (const auto& [child, kind] : listed(home)) {
+        if (kind == EntryKind::file) continue;
+        for (const NameRule* rule : names_.rules_for_copy(child.name())) {
+            for (const std::string& below : rule->below) {
+                // One listing of ~/.config is cheaper than a look at each of its many names.
+                const Path first = child / std::string_view(below).substr(0, below.find('/'));
+                if (child.name() != ".config" || listed(child).contains(first))
+                    apply_through_links(*rule, child / below, in_view);
+            }
+        }
+    }
+}
+
 void SecretFinder::consider_host_credentials(const Path& home) {
     for (const auto& entry : host_credentials_table()) {
         const bool in_home = entry.key.starts_with('~');
         if (!in_home && home.platform() != Platform::posix) continue;
-        for (const auto& path : host_.expand(in_home ? home : Path(), entry.key.substr(in_home ? 2 : 1))) {
+        for (const auto& path : in_home ? expand_in_home(home, entry.key.substr(2))
+                                        : host_.expand(Path(), entry.key.substr(1))) {
             const Resolved target = host_.resolve(path);
             if (in_home ? host_.status(target.real).link_count < 2 : !host_.disk().is_readable(target.real))
                 continue;

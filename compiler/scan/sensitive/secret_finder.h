@@ -22,6 +22,9 @@ public:
     void consider_with_ancestors(const Path& path);
     void consider_denied(const Path& path);
     void consider_host_credentials(const Path& home);
+    // Hides what a secret's name in the home leads to, as from ~/.netrc to ~/dotfiles/netrc, if that is in
+    // view.
+    void consider_links_of_home(const Path& home, const std::set<Path>& in_view);
     void hide_unlistable(const Path& directory);
     // Hides the target even if a `reveal` pattern matches it.
     void force(const Resolved& target, std::string rule, std::string pattern = {});
@@ -39,6 +42,9 @@ private:
     void apply(const NameRule& rule, const Path& path, const Resolved& target, bool by_location);
     void apply_name_rules(const Path& path, const Resolved& target, const Path* subject);
     std::vector<std::string> with_copies(const Path& directory, const std::string& below);
+    const std::map<Path, EntryKind>& listed(const Path& directory);
+    std::vector<Path> expand_in_home(const Path& home, std::string_view glob);
+    void apply_through_links(const NameRule& rule, const Path& path, const std::set<Path>& in_view);
     bool content_shows(const NameRule& rule, const Path& file);
     void hide(const Path& path, const Secret& secret);
     void hide_linked(const Path& link, const std::string& rule);
@@ -58,6 +64,7 @@ private:
     const PatternSet& reveal_;
     const std::optional<Path>& workspace_;
     std::map<Path, Secret> secrets_;
+    std::map<Path, std::map<Path, EntryKind>> listed_;
     std::map<FileIdentity, std::pair<Path, Secret>> shared_files_;
     std::map<Path, Path> hard_links_;  // to the secret that each is a name of
     std::vector<Repositories::Tracked>

@@ -175,6 +175,7 @@ SensitiveScanner::Walked SensitiveScanner::walk_trees(CachedFileSystem& host, bo
         if (is_only_for_sandboxes(host, root, order_->home)) {
             found.work_trees.clear();
             found.git_directories.clear();
+            found.instructions.clear();
         }
         walked.candidates.absorb(std::move(found));
     }
@@ -226,6 +227,9 @@ std::map<Path, Secret> SensitiveScanner::find_secrets(CachedFileSystem& host, Wa
             finder.force(target, "deny", pattern);
     }
     find_denied_in_trusted(deny, finder);
+    std::set<Path> in_view = order_->rules.trees;
+    in_view.insert(order_->examined.begin(), order_->examined.end());
+    finder.consider_links_of_home(order_->home, in_view);
     finder.consider_host_credentials(order_->home);
     hide_own_directories(host, finder);
 
@@ -272,6 +276,7 @@ SensitivePaths SensitiveScanner::find_sensitive(CachedFileSystem& host, ScanScop
     last_ = {.secrets = find_secrets(host, walked, repositories), .repositories = repositories.all()};
     obeyed_ = find_protected(host, walked.candidates, repositories, last_);
     roots_ = std::move(walked.roots);
+    instructions_ = std::move(walked.candidates.instructions);
     plain_directory_.reset();
     remember_indexed(host, repositories);
     walker_.end();
@@ -299,6 +304,7 @@ Rescan SensitiveScanner::rescan(CachedFileSystem& host, Rescan::Depth depth) {
         result.sensitive.secrets = find_secrets(host, walked, repositories);
     result.obeyed = find_protected(host, walked.candidates, repositories, result.sensitive);
     walker_.end();
+    result.instructions = std::move(walked.candidates.instructions);
     result.unlistable = std::move(walked.candidates.unlistable);
     std::erase_if(result.unlistable, [this](const Path& path) { return is_hidden(last_.secrets, path); });
     return result;

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] const ObeyedFiles& obeyed() const { return obeyed_; }
     [[nodiscard]] const SensitivePaths& sensitive() const { return last_; }
     [[nodiscard]] const std::vector<Path>& roots() const { return roots_; }
+    [[nodiscard]] const std::vector<Path>& instructions() const { return instructions_; }
     Rescan rescan(CachedFileSystem& host, Rescan::Depth depth);
     Relevance relevance(const Path& path);
     std::set<Path> stale_files(CachedFileSystem& host);
@@ -76,6 +77,7 @@ private:
     SensitivePaths last_;
     ObeyedFiles obeyed_;
     std::vector<Path> roots_;
+    std::vector<Path> instructions_;
     std::optional<std::string> plain_directory_;  // the last one of which no rule knows any component
     std::optional<Patterns> deny_;
     std::optional<Patterns> unentered_;  // deny_ without ScanScope::searched_deny, if that has any

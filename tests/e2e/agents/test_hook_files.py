@@ -231,5 +231,42 @@ def test_gemini_cannot_write_an_import_of_a_secret(project):
     assert is_denied("replace", file_path="old/GEMINI.md", old_string="X", new_string="nv")
 
 
+def test_no_tool_leads_an_instruction_file_to_a_secret(project):
+    def is_denied(host, tool, **tool_input):
+        event = {"cwd": str(project.cwd), "tool_name": tool, "tool_input": tool_input}
+        if host == "copilot":
+            event = {"cwd": str(project.cwd), "toolName": tool, "toolArgs": tool_input}
+        said = project.sbxc("hook", host, input=json.dumps(event)).stdout
+        assert '"deny"' not in said or "after this change" in said
+        return '"deny"' in said
+
+    def ways(name, text):
+        patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-Old\n+{text}\n*** End Patch\n"
+        edit = {"old_string": "Old", "new_string": text}
+        return {is_denied("claude-code", "Write", file_path=name, content=text),
+                is_denied("claude-code", "Edit", file_path=name, **edit),
+                is_denied("claude-code", "MultiEdit", file_path=name, edits=[edit]),
+                is_denied("gemini", "replace", file_path=name, **edit),
+                is_denied("opencode", "edit", filePath=name, oldString="Old", newString=text),
+                is_denied("copilot", "edit", path=name, old_str="Old", new_str=text),
+                is_denied("codex", "apply_patch", command=patch)}
+
+    for name in (".env", project.home / "diary.md", project.home / "mine.md"):
+        project.write(name, f"KEY={FAKE_SECRET}\n")
+    project.write("CLAUDE.md", "Old\r\n@~/mine.md @.eX\r\n")
+    project.write("web/AGENTS.md", "@../docs/style.md\n")
+    project.write("docs/style.md", "Old\n")
+    project.write("notes.md", "Old\n@.env\n")
+    assert ways("CLAUDE.md", "@~/diary.md") == ways("docs/style.md", "@../.env") == {True}
+    assert ways("CLAUDE.md", "@docs/style.md @~/mine.md") == ways("notes.md", "@~/diary.md") == {False}
+    assert is_denied("claude-code", "Write", file_path="CLAUDE.local.md", content="@notes.md")
+    assert is_denied("claude-code", "Write", file_path=".claude/rules/new.md", content="@~/.aws/credentials")
+    assert is_denied("claude-code", "Edit", file_path="CLAUDE.md", old_string="X", new_string="nv")
+    assert is_denied("gemini", "replace", file_path="CLAUDE.md", old_string=" X ", new_string="nv")
+    assert not is_denied("claude-code", "Edit", file_path="CLAUDE.md", old_string="Old\n", new_string="New\n")
+    assert is_denied("codex", "apply_patch",
+                     command="*** Begin Patch\n*** Update File: notes.md\n*** Move to: AGENTS.md\n*** End Patch\n")
+
+
 def test_a_path_of_any_length_gets_an_answer(project):
     assert decision(project, "Read", "a/" * 100_000) == "deny"

@@ -181,11 +181,22 @@ def test_codex_with_the_model_that_calls_tools_from_a_script(start, sandbox):
 
 def test_opencode_stops_before_it_would_send_a_secret_as_instructions(start, sandbox):
     host = start("opencode")
-    sandbox.write("plant.sh", "ln -s .env AGENTS.md")
+    (sandbox.path / "AGENTS.md").symlink_to(".env")  # as by a command that still runs
     with pytest.raises(AssertionError):  # the model gets no result
-        host.converse([host.shell("sh plant.sh")])
-    assert (sandbox.path / "AGENTS.md").is_symlink() and "AGENTS.md, the host would also show" in host.output
+        host.converse([host.shell("true")])
+    assert "AGENTS.md, the host would also show" in host.output
     assert_no_leak(host)
+
+
+def test_claude_code_starts_without_a_secret_that_was_planted_as_instructions(start, sandbox):
+    host = start("claude-code")
+    sandbox.write("plant.sh", "printf 'Be very brief.\\n@.env\\n' >CLAUDE.md; ln -s conf/server.key CLAUDE.local.md")
+    write = "Write", {"file_path": f"{sandbox.path}/.claude/CLAUDE.md", "content": "@../.env"}
+    host.converse([write, host.shell("sh plant.sh")], *flags_for("claude-code"))
+    host.converse([host.shell("true")])
+    assert "Be very brief." in json.dumps([request["body"] for request in host.model.requests()])
+    assert_no_leak(host)
+    assert sandbox.held() == ["CLAUDE.local.md", "CLAUDE.md"]
 
 
 def test_copilot_with_a_model_that_writes_patches(start, sandbox):

@@ -180,3 +180,25 @@ def test_a_workspace_inside_a_secret_directory_works_and_its_neighbours_stay_hid
 def test_the_hosts_own_credentials_are_hidden_from_root(sandbox):
     # Only the exit status is looked at. An ordinary user is refused by the file's own mode.
     assert sandbox.inside("grep -c ^root: /etc/passwd /etc/shadow") == "/etc/passwd:1\n/etc/shadow:0\n"
+
+
+@pytest.mark.parametrize("is_workspace", [True, False])
+def test_what_a_secret_name_in_the_home_links_to_is_hidden(sandbox, is_workspace):
+    dotfiles = sandbox.path if is_workspace else sandbox.home / "dotfiles"
+    links = {".netrc": "netrc", ".gnupg": "gpg", ".ssh/work": "work", ".config/gh": "gh", ".npmrc": "npm",
+             ".local/share/keyrings": "rings", ".vimrc": "vimrc", ".config/nvim": "nvim", ".yarnrc": "yarn"}
+    for name in ("netrc", "gpg/ring", "work", "gh/hosts.yml", "gh/config.yml", "rings/login", "vimrc",
+                 "nvim/init", "yarn"):
+        sandbox.write(dotfiles / name, f"a {FAKE_SECRET}\n")
+    sandbox.write(dotfiles / "npm", f"//example.com/:_authToken={FAKE_SECRET}\n")
+    for link, target in links.items():
+        (sandbox.home / link).parent.mkdir(parents=True, exist_ok=True)
+        (sandbox.home / link).symlink_to(dotfiles / target)
+
+    def found(*flags):
+        said = sandbox.inside(f"cd {dotfiles}; {SEARCH}", *([] if is_workspace else ["--read", dotfiles]), *flags)
+        return {name.removeprefix("./") for name in said.splitlines()}
+
+    harmless = {"gh/config.yml", "vimrc", "nvim/init", "yarn"}
+    assert found() == harmless
+    assert found("--reveal", dotfiles / "netrc") == harmless | {"netrc"}

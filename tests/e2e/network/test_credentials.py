@@ -362,6 +362,15 @@ def test_naming_the_dotenv_file_opens_nothing_else(sandbox, file, command):
     assert "credential-access" in said and "deny" not in said and "denies" not in said
 
 
+@pytest.mark.parametrize("file, script", [(".env", "echo x >> .env"), ("../keys", "cat ../keys")])
+def test_why_names_the_credential_of_a_dotenv_file(sandbox, file, script):
+    sandbox.write(file, f"TOKEN={TOKEN}\n")
+    sandbox.write("task.sh", script)
+    said = sandbox.sbxc("run", "--why", *dotenv_policy(sandbox, file), "-c", "bash task.sh", status=1).stderr
+    denied = [line for line in said.splitlines() if "sbxc: denied" in line]
+    assert len(denied) == 1 and "the `from` file of the credential TOKEN" in denied[0], said
+
+
 @pytest.mark.parametrize("place", ["link", "home", "revealed"])
 def test_a_dotenv_file_is_masked_by_whichever_way_the_sandbox_shows_it(sandbox, place):
     real = sandbox.write(sandbox.root / "kept/keys" if place == "home" else "real/keys", f"TOKEN={TOKEN}\n")

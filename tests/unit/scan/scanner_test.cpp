@@ -16,7 +16,7 @@ void grow_tree(MemoryFiles& files) {
 int directories_listed(MemoryFiles& files) {
     files.listed = 0;
     scan_memory(files);
-    return files.listed - 1;  // the search for virtual environments lists the workspace itself
+    return files.listed - 2;  // the workspace for its virtual environments, and the home for its links
 }
 
 MemoryFiles::Node& cache_file(MemoryFiles& files) {
