@@ -1,6 +1,7 @@
 #include "compiler/scan/sensitive/content.h"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "compiler/base/text.h"
@@ -382,6 +383,32 @@ bool shows_any(std::span<const SecretSignature> signs, std::string_view content)
         text = narrowed;
     }
     return std::ranges::any_of(signs, [&](SecretSignature sign) { return shows(sign, content, text); });
+}
+
+bool is_plainly_harmless(std::string_view content) {
+    if (content.size() > content_bytes || shows(SecretSignature::binary, content, content)) return false;
+    const auto may_name_secret = [](std::string_view name, std::string_view /*value*/) {
+        constexpr auto words = spellings("key", "pass", "pw", "pwd", "psk", "pin", "salt", "pepper", "seed",
+                                         "mnemonic", "phrase", "private", "cred", "creds", "auth");
+        std::string spaced = to_lower(name);
+        std::ranges::replace_if(spaced, std::not_fn(is_letter_or_digit), ' ');
+        return mentions_secret(name) ||
+               std::ranges::any_of(split(spaced, ' '), [&words](auto word) { return is_among(word, words); });
+    };
+    const auto is_generated = [](std::string_view word) {
+        return is_random(word) || is_token_in_path(word, "");
+    };
+    std::string spaced(content);
+    std::ranges::replace_if(
+        spaced, [](char letter) { return !is_name_letter(letter) && letter != '+'; }, ' ');
+    // "API_KEY=" is a blank to fill in, but "c2VjcmV0cw==" is Base64.
+    const auto line = trim(content);
+    const bool is_bare =
+        is_bare_value(line) && line.find_first_of("=:") >= line.find_last_not_of('=') &&
+        !(line.ends_with('=') && std::ranges::none_of(line, [](char letter) { return letter >= 'a'; }));
+    return !is_bare && !holds_token(content) && !holds_literal_token(content) &&
+           !any_assignment(content, may_name_secret) &&
+           std::ranges::none_of(split(spaced, ' '), is_generated);
 }
 
 std::optional<GitSetting> without_credential(GitSetting setting) {

@@ -34,6 +34,9 @@ inline constexpr std::size_t content_bytes = limits::mebibyte;
 
 bool shows_any(std::span<const SecretSignature> signs, std::string_view content);
 
+// Whether it is text with no sign of a secret, by wider tests than any of the signatures.
+bool is_plainly_harmless(std::string_view content);
+
 bool holds_token(std::string_view text);
 // Such as "DB_PASSWORD" or "apiKey", but not "author" or "token_file".
 bool suggests_secret(std::string_view name);

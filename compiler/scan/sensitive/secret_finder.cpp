@@ -373,7 +373,12 @@ void SecretFinder::ask_git(const Path& path, Secret& secret, Repositories& repos
             secret.tracked_hidden.insert(file.path);
             continue;
         }
-        if (is_staged) secret.staged.insert(file.path);
+        if (is_staged &&
+            is_harmless_staged_file(host_, file.path, own == secrets_.end() ? secret : own->second)) {
+            staged_.pop_back();
+        } else if (is_staged) {
+            secret.staged.insert(file.path);
+        }
         if (file.path == path) {
             secret.committed = true;
         } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compiler/base/format.h"
+#include "compiler/base/text.h"
+#include "compiler/scan/sensitive/content.h"
 
 namespace sbxc {
 namespace {
@@ -28,6 +30,18 @@ std::string adler_checksum(std::string_view data) {
 }
 
 }  // namespace
+
+bool is_harmless_staged_file(CachedFileSystem& host, const Path& file, const Secret& found) {
+    const auto content = host.read_whole(file, content_bytes);
+    if (!content) return false;
+    if (trim(*content).empty()) return true;
+    constexpr std::array private_key{SecretSignature::private_key};
+    if (found.rule == "ssh") return file.name().ends_with(".pub") && !shows_any(private_key, *content);
+    // Projects keep settings under these names too. In a file of another rule, any word may be a password.
+    const bool may_be_settings =
+        found.rule == "dotenv" || (found.rule == "cloud" && found.kind == FileKind::directory);
+    return may_be_settings && is_plainly_harmless(*content);
+}
 
 std::map<Path, Path> hideable_objects(const std::vector<Repositories::Tracked>& staged,
                                       Repositories& repositories) {

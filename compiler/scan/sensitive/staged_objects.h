@@ -11,6 +11,9 @@ namespace sbxc {
 
 inline constexpr std::string_view staged_object_rule = "staged-object";
 
+// Whether the content shows that only the name of the file, or of its directory, is a secret's.
+bool is_harmless_staged_file(CachedFileSystem& host, const Path& file, const Secret& found);
+
 // Of these files, which are all only staged, those whose content git shows through no other name and from no
 // pack, each with its loose object.
 std::map<Path, Path> hideable_objects(const std::vector<Repositories::Tracked>& staged,

@@ -41,7 +41,7 @@ def test_the_schema_describes_exactly_what_is_written_and_no_secret_is(project):
                    git remote add origin https://me:{FAKE_SECRET}@example.com/r.git; echo .. > .git/commondir""")
     project.write(".aws/edited", FAKE_SECRET)
     project.write("app.db", FAKE_SECRET)
-    project.host("""rm .git/commondir; echo new > .env; git add .env
+    project.host("""rm .git/commondir; echo KEY=new > .env; git add .env
                     git config commit.gpgSign true; git config core.excludesFile mine; git config filter.lfs.clean cat
                     mkdir .git/lfs; touch .pre-commit-config.yaml; echo .. > .git/commondir""")
     project.write(project.home / ".npmrc", f"registry=https://me:{FAKE_SECRET}@example.com\n")

@@ -140,7 +140,7 @@ def test_staged_is_told_from_committed_however_git_stores_them(project, conda, o
                      for n in {{1..400}}; do echo create refs/heads/branch-$n HEAD; done | git update-ref --stdin
                      git checkout -q HEAD~ && git checkout -qb side && echo side > .env.side && git add -A
                      git commit -qm side; git checkout -q main
-                     echo new > a/.env; git add -A; {pack}""")
+                     echo KEY=new > a/.env; git add -A; {pack}""")
     assert staged(project) == ["a/.env"]
     project.host("git commit -qm new; git merge -q --no-commit side; echo edited > a/b/.env; git add -A")
     assert staged(project) == ["a/b/.env"]

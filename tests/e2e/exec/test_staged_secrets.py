@@ -100,3 +100,43 @@ def test_a_stored_manifest_hides_what_was_staged_since(sandbox):
 def test_a_command_can_commit_a_secret_of_its_own(sandbox):
     assert sandbox.inside("echo own > .env; git add .env; echo own too > b.env; sleep 0.5; git show :.env",
                           "--git", "full") == "own\n"
+
+
+HARMLESS = {
+    ".env": "", ".env.test": "NODE_ENV=test\nPORT=3000\n", "web/.env": "PORT=3000", ".env.d.ts": "export {}\n",
+    ".env.development": "# for vite\nVITE_API_URL=http://localhost:3000/api\nAPI_KEY=\nTOKEN=${CI_TOKEN}\n",
+    ".aws/task.json": '{"family": "web", "executionRoleArn": "ecsTaskExecutionRole"}\n', ".aws/.gitkeep": "",
+    ".azure/pipelines.yml": "steps: []\n", ".ssh/deploy.pub": "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIFake0 ci\n",
+    ".htpasswd": "\n", "blank.env": "API_KEY=\n"}
+
+
+def test_a_staged_file_with_only_a_secrets_name_leaves_git_whole(sandbox):
+    for name, text in HARMLESS.items():
+        sandbox.write(name, text)
+    sandbox.host("git add -A; echo more >> README.md")
+    assert "staged" not in sandbox.sbxc("run", "--git", "full", "true").stderr
+    assert "PORT" not in sandbox.inside("cat .env.test; git show :.env.test", "--deny", ".env.test")
+    assert failures(sandbox, ["git diff HEAD", "git add -A", "git commit -am all", "git gc"], "--git", "full") == []
+    assert {name: sandbox.host(f"git show HEAD:{name}") for name in HARMLESS} == HARMLESS
+
+
+def test_the_least_sign_of_a_secret_keeps_a_staged_file_hidden(sandbox):
+    texts = ["DB_PW=hunter2", "key=hunter2", "SECRET_FOR_PROD=hunter2", "SALT=hunter2", "hunter2", "hunter2==",
+             "DB=postgres://me:hunter2@db/app", "HOOK=https://example.com/x/hunter2a8f3k9d0s7q1", "# PASS=hunter2",
+             "ID=hunter2a-83f1-4c2d-9e0b-5a7c1d3e9f20", "PORT=1\0hunter2"]
+    files = {f"{number}.env": text for number, text in enumerate(texts)}
+    files.update({".pgpass": "db:5432:app:me:hunter2", ".ssh/notes": "is hunter2", ".aws/.pgpass": "*:*:*:a:hunter2",
+                  ".passwd-s3fs": "me:hunter2"})
+    for name, text in files.items():
+        sandbox.write(name, text + "\n")
+    sandbox.host("git add -A")
+    script = "; ".join(f"cat {name}; git show :{name}" for name in files)
+    assert sandbox.host(script).count("hunter2") == 2 * len(files)
+    seen = sandbox.inside(script)
+    assert "sbxc hides" in seen and "hunter2" not in seen
+
+
+def test_a_harmless_entry_in_the_index_shows_no_other_content(sandbox):
+    sandbox.write(".env", "DB=hunter2\n")
+    sandbox.host("git add --intent-to-add .env")
+    assert "sbxc hides" in sandbox.inside("cat .env")
