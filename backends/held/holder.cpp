@@ -75,11 +75,10 @@ void Holder::rescue(const Item& item, const Content& content) {
                    is_copied ? "is now " + copy.text() : "has ended with the sandbox"));
 }
 
-void Holder::take(Item item, const std::optional<Content>& remainder) {
+void Holder::take(const Item& item, const std::optional<Content>& remainder) {
     const Path aside = item.path.parent() / name_aside(item.path.name());
-    if (remainder) item.replaces = remainder->sha256();
     try {
-        if (before_taking_) before_taking_(item, aside);
+        if (before_taking_) before_taking_(item, aside, remainder);
         rename_aside(item.path, aside);
     } catch (const Error& error) {
         warn(formatted("{} ({}) is still in place: {}. Remove it before you use this directory",
@@ -89,9 +88,12 @@ void Holder::take(Item item, const std::optional<Content>& remainder) {
     finish_taking(item, aside, remainder);
 }
 
-void Holder::finish_taking(const Item& item, const Path& aside, const std::optional<Content>& remainder) {
+void Holder::finish_taking(Item item, const Path& aside, const std::optional<Content>& remainder) {
     try {
-        if (remainder) write_entry(item.path, *remainder);
+        if (remainder) {
+            item.replaces = remainder->sha256();
+            write_entry(item.path, *remainder);
+        }
         const auto content = open_entry(aside);
         if (!content || content->size > max_obeyed_bytes)
             throw Error(errors::limit_exceeded, "it is no regular file of at most 256 MiB", "");

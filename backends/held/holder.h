@@ -27,12 +27,13 @@ public:
     void rescue(const Item& item, const Content& content);
     // Takes the entry at `item.path` from its place, and leaves `remainder` there. If the store cannot take
     // the entry, it stays beside its place under another name. Never throws.
-    void take(Item item, const std::optional<Content>& remainder);
+    void take(const Item& item, const std::optional<Content>& remainder);
     // The listener learns where each entry will lie while it is copied to the store. If this process is
     // killed meanwhile, another can call finish_taking().
-    using BeforeTaking = std::function<void(const Item&, const Path& aside)>;
+    using BeforeTaking =
+        std::function<void(const Item&, const Path& aside, const std::optional<Content>& remainder)>;
     void before_taking(BeforeTaking listener) { before_taking_ = std::move(listener); }
-    void finish_taking(const Item& item, const Path& aside, const std::optional<Content>& remainder = {});
+    void finish_taking(Item item, const Path& aside, const std::optional<Content>& remainder);
     // For an item that a later state of the same file has made obsolete.
     void withdraw(const std::string& id);
     [[nodiscard]] bool is_usable() const { return !is_reachable_; }

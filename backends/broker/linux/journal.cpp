@@ -24,8 +24,11 @@ std::vector<int> Journal::descriptors() const {
 }
 
 void Journal::write(const Value& entry) {
-    if (!os::write_all(values_.get(), compact_json(entry) + '\n'))
-        throw system_failure("write the journal", errno);
+    if (!try_write(entry)) throw system_failure("write the journal", errno);
+}
+
+bool Journal::try_write(const Value& entry) {
+    return os::write_all(values_.get(), compact_json(entry) + '\n');
 }
 
 bool Journal::write(const Value& entry, const Descriptor& file) const {
@@ -33,7 +36,10 @@ bool Journal::write(const Value& entry, const Descriptor& file) const {
 }
 
 void Journal::close() {
-    if (!os::write_all(values_.get(), end_line)) throw system_failure("write the journal", errno);
+    if (os::write_all(values_.get(), end_line)) return;
+    // It is as long as `ulimit -f` permits, and its entries are no longer needed.
+    if (::ftruncate(values_.get(), 0) != 0 || !os::write_all(values_.get(), end_line))
+        throw system_failure("write the journal", errno);
 }
 
 bool Journal::read(const std::function<void(const Value&, Descriptor)>& take) {

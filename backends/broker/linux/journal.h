@@ -18,6 +18,8 @@ public:
     [[nodiscard]] std::vector<int> descriptors() const;
 
     void write(const Value& entry);
+    // For a step that keeps the host safe, and so must go on if the journal is full.
+    bool try_write(const Value& entry);
     // False if the queue is full.
     [[nodiscard]] bool write(const Value& entry, const Descriptor& file) const;
     void close();

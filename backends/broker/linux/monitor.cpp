@@ -5,6 +5,7 @@
 #include <sys/timerfd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "backends/held/linux/entry.h"
 #include "compiler/base/format.h"
@@ -33,11 +34,24 @@ bool is_bulk(const Path& directory) {
 
 Monitor::Monitor(const LaunchRequest& request, Sandbox& live, os::Supervisor& supervisor)
     : running_(request, live), supervisor_(supervisor), masks_(running_) {
-    running_.planted.on_change([this](const Value& change) { running_.journal.write(change); });
-    running_.holder().before_taking([this](const held::Item& item, const Path& aside) {
-        running_.journal.write(
-            Value::object({{"taking", item.path}, {"aside", aside}, {"reason", item.reason}}));
-    });
+    running_.planted.on_change([this](const Value& change) { running_.journal.try_write(change); });
+    running_.holder().before_taking(std::bind_front(&Monitor::record_taking, this));
+}
+
+// A file must be taken also if this cannot be recorded, which matters only if sbxc is then killed.
+void Monitor::record_taking(const held::Item& item, const Path& aside,
+                            const std::optional<held::Content>& remainder) {
+    Value entry = Value::object({{"taking", item.path}, {"aside", aside}, {"reason", item.reason}});
+    try {
+        if (remainder) {
+            const Path copy = running_.new_file();
+            held::write_entry(copy, *remainder, held::Durability::cached);
+            entry.add("remainder", copy);
+        }
+    } catch (const Error&) {
+        return;  // the store cannot take the file either
+    }
+    running_.journal.try_write(entry);
 }
 
 Monitor::~Monitor() {
@@ -380,8 +394,11 @@ void Monitor::replay(const Value& entry, Descriptor file) {
     if (entry.find("taking") != nullptr &&
         running_.scanner().disk().status(path_at("aside")).kind != EntryKind::absent) {
         const Path path = path_at("taking");
+        const bool lacks_remainder = entry.find("remainder") != nullptr &&
+                                     running_.scanner().disk().status(path).kind == EntryKind::absent;
+        const auto remainder = lacks_remainder ? held::open_entry(path_at("remainder")) : std::nullopt;
         running_.holder().finish_taking({path, entry.find("reason")->text(), held::sha256_of_entry(path)},
-                                        path_at("aside"));
+                                        path_at("aside"), remainder);
     }
     running_.planted.replay(entry);
     if (git_) git_->replay(entry);

@@ -55,6 +55,8 @@ private:
 
     void start_sweeper();
     void record(const Value& entry);
+    void record_taking(const held::Item& item, const Path& aside,
+                       const std::optional<held::Content>& remainder);
     void replay(const Value& entry, Descriptor file);
     bool recover();
     void hold_everything(held::QuietSince quiet);

@@ -12,8 +12,10 @@ RunningSandbox::RunningSandbox(const LaunchRequest& launch, Sandbox& live)
 
 Path RunningSandbox::new_file() {
     const Path directory = holder().private_directory(name_);
-    if (file_count_ == 0) os::make_private_directories(directory);
-    return directory / std::to_string(++file_count_);
+    if (!has_files_) os::make_private_directories(directory);
+    has_files_ = true;
+    // Not a count, which a process that recovers would start again.
+    return directory / os::random_hex(8);
 }
 
 void RunningSandbox::remove_files() const {

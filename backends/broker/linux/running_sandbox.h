@@ -46,7 +46,7 @@ public:
 
 private:
     std::string name_;
-    std::size_t file_count_ = 0;
+    bool has_files_ = false;
     std::set<std::string> noted_;
 };
 

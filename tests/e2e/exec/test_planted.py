@@ -87,6 +87,29 @@ def test_a_file_is_held_also_if_sbxc_is_killed_while_it_takes_the_file(sandbox):
     assert eventually(lambda: not [path for path in (sandbox.path / "web").iterdir()])
 
 
+def test_the_users_version_is_back_also_if_sbxc_is_killed_while_it_takes_a_change(sandbox):
+    sandbox.write(".gitignore", "build\n")
+    original = sandbox.write("build/web/.envrc", "original\n")
+    sandbox.write("task.sh", "echo changed > build/web/.envrc; echo new > .mcp.json")
+    sandbox.sbxc("run", "true")
+    sandbox.prefix = ["strace", "-qq", "-o/dev/null", "-einject=fsync,fdatasync:signal=KILL"]
+    done = sandbox.sbxc("run", "sh", "task.sh", status=None)
+    sandbox.prefix = []
+    assert done.returncode == -signal.SIGKILL
+    assert eventually(lambda: sandbox.held() == [".mcp.json", "build/web/.envrc"])
+    assert original.read_text() == "original\n"
+    sandbox.sbxc("held", "apply", "--all")
+    assert original.read_text() == "changed\n" and (sandbox.path / ".mcp.json").read_text() == "new\n"
+
+
+def test_all_files_are_held_under_a_limit_on_the_size_of_files(sandbox):
+    sandbox.write("task.sh", "for n in $(seq 100); do mkdir d$n; echo x > d$n/.envrc; done")
+    sandbox.prefix = ["prlimit", "--fsize=16384"]
+    sandbox.sbxc("run", "sh", "task.sh")
+    sandbox.prefix = []
+    assert len(sandbox.held()) == 100 and not list(sandbox.path.glob("d*/.envrc"))
+
+
 @pytest.mark.parametrize("script, is_searched", [
     ("cat README.md 2>/dev/null; echo x >/dev/tty; rm README.md", False),
     ("echo x >> README.md", True),
