@@ -27,6 +27,7 @@
 #include "backends/os/linux/io.h"
 #include "compiler/base/error.h"
 #include "compiler/base/format.h"
+#include "compiler/base/text.h"
 
 namespace sbxc::broker {
 namespace {
@@ -41,7 +42,6 @@ constexpr unsigned filter_flag_tsync_esrch = 1U << 4;
 constexpr unsigned filter_flag_wait_killable = 1U << 5;
 constexpr unsigned long notif_set_flags = _IOW('!', 4, std::uint64_t);
 constexpr unsigned long sync_wake_up = 1;
-constexpr std::uint32_t add_and_answer = 2;  // SECCOMP_ADDFD_FLAG_SEND, from Linux 5.14
 
 // The positions of a path's arguments.
 struct PathArguments {
@@ -270,6 +270,13 @@ void read_arguments(FileCall& call, const TrappedCall& trapped, const seccomp_da
     if ((call.flags & write_flags) == 0) call.action = Action::read;
 }
 
+// The fifth field after the name, which may hold any character, is the controlling terminal.
+bool lacks_terminal(pid_t thread) {
+    const std::string status = os::read_small_file(formatted("/proc/{}/stat", thread)).value_or("");
+    const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
+    return fields.size() > 5 && fields[5] == "0";
+}
+
 held::QuietSince present_time() {
     return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
@@ -344,20 +351,22 @@ void Broker::allow(const FileCall& call) {
     ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-int Broker::add_descriptor(const FileCall& call, const Descriptor& file, std::uint32_t flags) const {
+// Not in one step with SECCOMP_ADDFD_FLAG_SEND: if sbxc is stopped or frozen meanwhile, most kernels then let
+// the open() return descriptor 0.
+bool Broker::answer_with(const FileCall& call, const Descriptor& file) const {
     seccomp_notif_addfd addition{.id = call.id,
-                                 .flags = flags,
                                  .srcfd = static_cast<std::uint32_t>(file.get()),
                                  .newfd_flags = static_cast<std::uint32_t>(call.flags & O_CLOEXEC)};
-    return ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
+    seccomp_notif_resp response{call.id, ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition), 0,
+                                0};
+    if (response.val < 0) return false;  // as before Linux 5.9
+    ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
+    return true;
 }
 
 void Broker::answer(const FileCall& call, const Reply& reply) {
-    seccomp_notif_resp response{call.id, 0, -reply.error_number, 0};
-    if (reply.file) {
-        response.val = add_descriptor(call, reply.file, 0);
-        if (response.val < 0) response = {call.id, 0, -EACCES, 0};  // before Linux 5.9
-    }
+    if (reply.file && answer_with(call, reply.file)) return;
+    seccomp_notif_resp response{call.id, 0, reply.file ? -EACCES : -reply.error_number, 0};
     ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
@@ -366,7 +375,8 @@ void Broker::answer(const FileCall& call, const Reply& reply) {
 bool Broker::open_device(const FileCall& call) {
     constexpr int kept_flags = O_ACCMODE | O_APPEND | O_NONBLOCK;
     constexpr int idle_flags = O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC | O_LARGEFILE;
-    if (call.action != Action::open || !call.is_spelled_out || scope_.mounts ||
+    // With openat2 or in a mount namespace of its own, the caller may mean another root.
+    if (call.action != Action::open || !call.is_spelled_out || call.number == SYS_openat2 || scope_.mounts ||
         (call.flags & ~(kept_flags | idle_flags)) != 0)
         return false;
     const auto is_device = [&](const char* path, dev_t number) {
@@ -375,14 +385,14 @@ bool Broker::open_device(const FileCall& call) {
                ::fstatat(root_->get(), path + 1, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                S_ISCHR(status.st_mode) && status.st_rdev == number;
     };
-    // Without a call that went on, no process has made a terminal of its own.
-    if (!scope_.has_terminal && quiet_since() == held::always_quiet && is_device("/dev/tty", makedev(5, 0))) {
+    if (quiet_since() == held::always_quiet && is_device("/dev/tty", makedev(5, 0)) &&
+        lacks_terminal(call.thread)) {
         answer(call, {ENXIO});
         return true;
     }
     if (!is_device("/dev/null", makedev(1, 3))) return false;
     const Descriptor device(::openat(root_->get(), "dev/null", (call.flags & kept_flags) | O_CLOEXEC));
-    return add_descriptor(call, device, add_and_answer) >= 0;
+    return answer_with(call, device);
 }
 
 void Broker::begin(const Descriptor& root) {

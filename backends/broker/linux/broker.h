@@ -70,7 +70,6 @@ public:
         bool mounts = false;  // the command may make user namespaces, and so have an overlay create files
         bool removals = false;
         bool observes = false;  // also every call that names a path or an address; see filtered_calls.h
-        bool has_terminal = false;
     };
     // Makes the child load the filter.
     Broker(os::Child& child, Scope scope);
@@ -109,7 +108,7 @@ private:
     };
     std::optional<FileCall> take_queued();
     std::optional<FileCall> read_call(std::optional<std::chrono::microseconds> timeout, int timer = -1);
-    [[nodiscard]] int add_descriptor(const FileCall& call, const Descriptor& file, std::uint32_t flags) const;
+    [[nodiscard]] bool answer_with(const FileCall& call, const Descriptor& file) const;
     bool open_device(const FileCall& call);
     static bool has_returned(pid_t thread, Allowed& call);
 

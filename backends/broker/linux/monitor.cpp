@@ -71,8 +71,7 @@ void Monitor::prepare(os::Child& child, bool with_broker) {
     broker_.emplace(
         child, Broker::Scope{.mounts = options.syscall_filter->user_namespaces,
                              .removals = packages_.find_masks() || options.scan_rules.git == GitLevel::full,
-                             .observes = observes_all(),
-                             .has_terminal = supervisor_.has_terminal()});
+                             .observes = observes_all()});
     git_.emplace(running_, *broker_, masks_);
     supervisor_.watch(broker_->handover(), POLLIN, [this] {
         supervisor_.forget(broker_->handover());

@@ -10,14 +10,24 @@
 namespace sbxc::os {
 
 Descriptor made_directory(const Path& path, mode_t mode) {
-    if (Descriptor existing = open_without_links(path, O_PATH | O_DIRECTORY)) return existing;
-    if (errno != ENOENT) throw unusable_path(path, errno);
-    const Descriptor parent = made_directory(path.parent(), mode);
-    if (::mkdirat(parent.get(), std::string(path.name()).c_str(), mode) != 0 && errno != EEXIST)
-        throw system_failure("create " + path.text(), errno);
-    Descriptor made = open_without_links(path, O_PATH | O_DIRECTORY);
-    if (!made) throw unusable_path(path, errno);
-    return made;
+    std::vector<std::string> missing;
+    Path reached = path;
+    Descriptor directory = open_without_links(reached, O_PATH | O_DIRECTORY);
+    while (!directory) {
+        if (errno != ENOENT || reached.is_root()) throw unusable_path(reached, errno);
+        missing.emplace_back(reached.name());
+        reached.ascend();
+        directory = open_without_links(reached, O_PATH | O_DIRECTORY);
+    }
+    for (; !missing.empty(); missing.pop_back()) {
+        reached = reached / missing.back();
+        if (::mkdirat(directory.get(), missing.back().c_str(), mode) != 0 && errno != EEXIST)
+            throw system_failure("create " + reached.text(), errno);
+        Descriptor made = open_without_links(reached, O_PATH | O_DIRECTORY);
+        if (!made) throw unusable_path(reached, errno);
+        directory = std::move(made);
+    }
+    return directory;
 }
 
 void make_mount_point(const Path& path, bool is_directory, mode_t parents_mode) {

@@ -1,10 +1,10 @@
 #include "backends/os/linux/vfork.h"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -40,16 +40,23 @@ int shell_status(int wait_status) {
 }
 
 bool run_in_child(std::function<bool()> work) {
-    constexpr std::size_t stack_bytes = 128 * limits::kibibyte;
-    // Unfilled, since the child touches few of its pages.
-    const auto stack = std::make_unique_for_overwrite<std::array<char, stack_bytes>>();
+    // A child that overruns its stack must die there, and not write into this process's heap.
+    constexpr std::size_t guard_bytes = 64 * limits::kibibyte;
+    constexpr std::size_t mapped_bytes = 512 * limits::kibibyte;
+    void* const mapped =
+        ::mmap(nullptr, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (mapped == MAP_FAILED) return false;
+    const auto unmap = [](char* start) { ::munmap(start, mapped_bytes); };
+    const std::unique_ptr<char, decltype(unmap)> stack(static_cast<char*>(mapped), unmap);
+    if (::mprotect(stack.get() + guard_bytes, mapped_bytes - guard_bytes, PROT_READ | PROT_WRITE) != 0)
+        return false;
     const auto entry = [](void* function) -> int {
         vfork_entry([function] {
             return (*static_cast<std::function<bool()>*>(function))() ? EXIT_SUCCESS : EXIT_FAILURE;
         });
     };
     const pid_t child =
-        ::clone(entry, stack->data() + stack_bytes, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &work);
+        ::clone(entry, stack.get() + mapped_bytes, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &work);
     int status = 1;
     return child > 0 && retry_on_eintr([&] { return ::waitpid(child, &status, 0); }) == child && status == 0;
 }

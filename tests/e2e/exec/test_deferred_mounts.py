@@ -226,3 +226,50 @@ def test_devices_open_as_they_do_under_the_plain_argv(sandbox, user):
     options.pop("executable", None)
     assert seen == subprocess.run(argv, capture_output=True, text=True, **options).stdout
     assert seen.startswith("ENXIO\n") and "on its own terminal" in seen
+
+
+def test_dev_null_below_another_root_is_not_the_device(sandbox):
+    sandbox.write("image/dev/null", "")
+    sandbox.write("write.py", """if True:
+        import ctypes, os, struct
+        openat2, in_root = 437, 0x10
+        how = struct.pack("QQQ", os.O_WRONLY, 0, in_root)
+        image = os.open("image", os.O_PATH)
+        os.write(ctypes.CDLL(None).syscall(openat2, image, b"/dev/null", how, ctypes.c_size_t(len(how))), b"kept")
+        """)
+    sandbox.sbxc("run", "/usr/bin/python3", "-B", "write.py")
+    assert (sandbox.path / "image/dev/null").read_text() == "kept"
+
+
+def test_an_open_of_dev_null_survives_a_signal_to_sbxc(sandbox):
+    trace = sandbox.root / "trace"
+    sandbox.write("null.py", "import os; print(min(os.open('/dev/null', os.O_WRONLY) for _ in range(20)))")
+    sandbox.prefix = ["strace", "-qq", f"-o{trace}", "-etrace=ioctl", "-einject=ioctl:signal=URG:when=1+5"]
+    assert sandbox.sbxc("run", "/usr/bin/python3", "-B", "null.py").stdout == "3\n"
+    # Only the newest kernels undo the answer of such a call when it is interrupted.
+    assert "NOTIF_ADDFD" in trace.read_text() and "ADDFD_FLAG_SEND" not in trace.read_text()
+
+
+def test_a_terminal_that_was_opened_only_for_reading_is_dev_tty(sandbox):
+    sandbox.write("terminal.py", """if True:
+        import fcntl, os
+        unlock = 0x40045431
+        master = os.open("/dev/ptmx", os.O_RDONLY)
+        fcntl.ioctl(master, unlock, bytes(4))
+        if os.fork() == 0:
+            os.setsid()
+            os.open("/dev/pts/0", os.O_RDONLY)
+            os.write(os.open("/dev/tty", os.O_WRONLY), b"written")
+        elif os.wait()[1] == 0:
+            print(os.read(master, 100))
+        """)
+    assert sandbox.sbxc("run", "/usr/bin/python3", "-B", "terminal.py").stdout == "b'written'\n"
+
+
+def test_a_grant_may_lie_very_deep(sandbox):
+    deep = f"{sandbox.root}/deep{'/a' * 1500}"
+    sandbox.host(f"mkdir -p {deep}; echo found > {deep}/file")
+    try:
+        assert sandbox.sbxc("run", "--read", deep, "cat", f"{deep}/file").stdout == "found\n"
+    finally:
+        sandbox.host(f"rm -r {sandbox.root}/deep")  # too deep for Python
