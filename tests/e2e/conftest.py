@@ -1,6 +1,7 @@
 """Fixtures for tests that drive the built program. SBXC names it; the default is build/sbxc."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,13 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(f"CI may not skip: {reason}")
     pytest.skip(reason)
+
+
+def require_version(program, *least):
+    """For the few tests that need a newer program than Debian 12's."""
+    said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    if tuple(map(int, re.findall(r"\d+", said))) < least:
+        unavailable(f"needs {program} {'.'.join(map(str, least))} or later")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from agent_hosts import AGENTS, agents_are_installed, shell_call
-from conftest import unavailable
+from conftest import require_version, unavailable
 from mock_model import MockModel
 from project import FAKE_SECRET
 
@@ -44,6 +44,7 @@ def codex(project):
 
 
 def gemini(project):
+    require_version("node", 20)
     project.env.update(GEMINI_API_KEY=KEY, GEMINI_CLI_TRUST_WORKSPACE="true")
     settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"sandbox": "docker"}}
     project.write(project.home / ".gemini/settings.json", json.dumps(settings))

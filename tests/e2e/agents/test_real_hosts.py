@@ -11,7 +11,7 @@ import shutil
 import pytest
 
 from agent_hosts import FAKE_KEY, SET_UP, AgentHost, agents_are_installed
-from conftest import unavailable
+from conftest import require_version, unavailable
 from project import FAKE_SECRET, SBXC
 
 OUTSIDE = "text from outside the project"
@@ -37,6 +37,8 @@ def start(sandbox):
     hosts = []
 
     def started(name, install=True):
+        if name == "gemini":
+            require_version("node", 20)
         hosts.append(AgentHost(sandbox, name))
         if install:
             sandbox.sbxc("hook", "install", name)

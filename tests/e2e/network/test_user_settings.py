@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from conftest import unavailable
+from conftest import require_version, unavailable
 from project import FAKE_SECRET, NOBODY
 from test_network_tools import GOOD, publish, require
 
@@ -82,6 +82,7 @@ def test_pip_asks_the_users_indexes(net, lab, certificate, home):
 
 def test_cargo_asks_the_users_mirror(net, lab, certificate):
     require(net, "cargo")
+    require_version("cargo", 1, 68)  # for a sparse registry
     publish(lab, "mirror/config.json", b'{"dl": "https://good.test/crates"}')
     net.write(net.home / ".cargo/config.toml", f"""
         http.cainfo = '{certificate}'
