@@ -35,6 +35,13 @@ std::vector<pid_t> numbered_entries(const std::string& directory) {
     return numbers;
 }
 
+// `position` counts from the bracket that ends the name, which may hold any character.
+std::optional<long> stat_field(pid_t process, std::size_t position) {
+    const auto text = read_small_file(formatted("/proc/{}/stat", process)).value_or("");
+    const auto fields = split(std::string_view(text).substr(std::min(text.rfind(')'), text.size())), ' ');
+    return fields.size() > position ? std::optional(leading_number(fields[position])) : std::nullopt;
+}
+
 // For kernels without CONFIG_PROC_CHILDREN.
 std::vector<pid_t> children_by_search(pid_t parent) {
     auto processes = numbered_entries("/proc");
@@ -94,11 +101,14 @@ std::vector<pid_t> descendants_of(pid_t ancestor) {
     return found;
 }
 
+bool lacks_controlling_terminal(pid_t process) {
+    constexpr std::size_t tty_nr = 5;
+    return stat_field(process, tty_nr) == 0;
+}
+
 std::optional<pid_t> foreground_group_of(pid_t process) {
-    constexpr std::size_t tpgid = 6;  // counted from the bracket that ends the name
-    const auto text = read_small_file(formatted("/proc/{}/stat", process)).value_or("");
-    const auto fields = split(std::string_view(text).substr(std::min(text.rfind(')'), text.size())), ' ');
-    const pid_t group = fields.size() > tpgid ? process_number(fields[tpgid]) : 0;
+    constexpr std::size_t tpgid = 6;
+    const auto group = static_cast<pid_t>(stat_field(process, tpgid).value_or(0));
     return group > 1 ? std::optional(group) : std::nullopt;
 }
 

@@ -25,6 +25,7 @@ std::vector<pid_t> threads_of(pid_t process);
 std::vector<pid_t> children_of(pid_t parent);
 std::vector<pid_t> descendants_of(pid_t ancestor);
 
+bool lacks_controlling_terminal(pid_t process);
 // The foreground process group of the process's controlling terminal.
 std::optional<pid_t> foreground_group_of(pid_t process);
 

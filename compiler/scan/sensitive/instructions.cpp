@@ -97,6 +97,12 @@ std::vector<Path> instruction_places(const Path& directory) {
 }
 
 void add_instruction_places(const Path& directory, const DirectoryEntry& entry, std::vector<Path>& places) {
+    // Every entry of a scan comes here, and each of the names ends in "d" or "s".
+    constexpr auto may_be_place = [](std::string_view name) {
+        return (name.back() | ' ') == 'd' || (name.back() | ' ') == 's';
+    };
+    static_assert(std::ranges::all_of(known_instruction_places, may_be_place, &InstructionPlace::name));
+    if (entry.kind != EntryKind::link && (entry.name.empty() || !may_be_place(entry.name))) return;
     for (const auto& [parent, name] : known_instruction_places) {
         if (is_spelled(entry.name, name) && (parent.empty() || is_spelled(directory.name(), parent)))
             places.push_back(directory / name);

@@ -9,14 +9,6 @@
 namespace sbxc {
 namespace {
 
-// The start of a zlib stream (RFC 1950) that has the data as its one stored block, up to the checksum.
-std::string stored_zlib_start(const std::string& data) {
-    std::string stream = "\x78\x01\x01";
-    for (const std::size_t length : {data.size(), ~data.size()})
-        stream += {static_cast<char>(length), static_cast<char>(length >> 8U)};
-    return stream + data;
-}
-
 std::string adler_checksum(std::string_view data) {
     constexpr unsigned modulus = 65521;
     unsigned low = 1;
@@ -30,6 +22,13 @@ std::string adler_checksum(std::string_view data) {
 }
 
 }  // namespace
+
+std::string stored_zlib_stream(std::string_view data) {
+    std::string stream = "\x78\x01\x01";
+    for (const std::size_t length : {data.size(), ~data.size()})
+        stream += {static_cast<char>(length), static_cast<char>(length >> 8U)};
+    return stream.append(data) + adler_checksum(data);
+}
 
 bool is_harmless_staged_file(CachedFileSystem& host, const Path& file, const Secret& found) {
     const auto content = host.read_whole(file, content_bytes);
@@ -83,7 +82,9 @@ std::string loose_object_stand_in(bool git_can_write) {
     const std::string text = "# sbxc hides this staged file from the sandbox, since it may hold secrets.\n";
     const std::string object =
         formatted("blob {}", git_can_write ? above_big_file_threshold : text.size()) + '\0' + text;
-    return stored_zlib_start(object) + (git_can_write ? "" : adler_checksum(object));
+    constexpr std::size_t checksum_bytes = 4;
+    const std::string stream = stored_zlib_stream(object);
+    return git_can_write ? stream.substr(0, stream.size() - checksum_bytes) : stream;
 }
 
 }  // namespace sbxc

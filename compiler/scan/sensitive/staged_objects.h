@@ -11,6 +11,9 @@ namespace sbxc {
 
 inline constexpr std::string_view staged_object_rule = "staged-object";
 
+// A zlib stream (RFC 1950) that has the data, of less than 64 KiB, as its one uncompressed block.
+std::string stored_zlib_stream(std::string_view data);
+
 // Whether the content shows that only the name of the file, or of its directory, is a secret's.
 bool is_harmless_staged_file(CachedFileSystem& host, const Path& file, const Secret& found);
 
