@@ -1,0 +1,3 @@
+.PHONY: docs
+docs test: a
+	make -C docs

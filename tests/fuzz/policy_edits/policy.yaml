@@ -1,0 +1,7 @@
+# rules
+filesystem:
+  read:
+    - ~/sdk  # why
+  deny: ["*.db"]
+tasks:
+  test: {run: make test}
