@@ -1,5 +1,4 @@
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,11 +56,6 @@ void check_working_directory(const Sandbox& sandbox) {
     const auto host = sandbox.files.host_path(sandbox.cwd);
     if (host && ::access((host->text() + "/.").c_str(), X_OK) != 0)
         throw system_failure("enter the working directory " + sandbox.cwd.text(), errno, "compile again");
-}
-
-bool is_setuid(const Path& program) {
-    struct stat status{};
-    return ::stat(program.text().c_str(), &status) == 0 && (status.st_mode & S_ISUID) != 0;
 }
 
 class Launch {
@@ -138,7 +132,8 @@ private:
         };
         // A filter needs no_new_privs, under which a setuid bwrap cannot work.
         if (monitor_)
-            monitor_->prepare(child, sandbox_.launch_options.syscall_filter && !is_setuid(program_.path));
+            monitor_->prepare(child,
+                              sandbox_.launch_options.syscall_filter && !setuid_problem(program_.path));
         supervisor_->start(std::move(child));
         watch_.emplace(sandbox_, invocation.backup_sources(),
                        [this](bool halt) { supervisor_->send(halt ? SIGSTOP : SIGCONT); });
