@@ -154,18 +154,23 @@ std::vector<Error> hold_back(HeldVersions& versions, const std::vector<Path>& na
     return problems;
 }
 
-std::optional<Error> apply_all_held(held::Store& store, const HeldVersions& versions, bool force,
-                                    const Path& workspace) {
+// A path that fails stays held and is added to `problems`. The others are still applied.
+void apply_all_held(held::Store& store, const HeldVersions& versions, bool force, const Path& workspace,
+                    std::vector<Error>& problems) {
     std::vector<std::string> conflicts;
     // Removals first, since a file may take the place of a directory.
     for (const bool removals : {true, false}) {
         for (const auto& [path, items] : versions) {
-            if (items.back().is_removal == removals && !apply_held(store, items, force, workspace))
-                conflicts.push_back(path.text());
+            try {
+                if (items.back().is_removal == removals && !apply_held(store, items, force, workspace))
+                    conflicts.push_back(path.text());
+            } catch (const Error& failure) {
+                problems.push_back(failure);
+            }
         }
     }
-    if (conflicts.empty()) return std::nullopt;
-    return Error(
+    if (conflicts.empty()) return;
+    problems.emplace_back(
         held_conflict,
         "not applied, since the command has not seen the file that is there now: " + join(conflicts, ", "),
         "compare with `sbxc held diff`, then pass --force to replace it, or drop what is held");
@@ -221,10 +226,13 @@ int held_command(Flags& flags) {
     if (action.empty()) list_held(versions, format);
     if (action == "apply") {
         std::vector<Error> problems = hold_back(versions, named, store, location, scanner);
-        if (auto conflict = apply_all_held(store, versions, force, location.workspace))
-            problems.push_back(*std::move(conflict));
-        for (const auto& problem : problems) report(problem);
-        return problems.empty() ? 0 : static_cast<int>(ExitStatus::check_failed);
+        apply_all_held(store, versions, force, location.workspace, problems);
+        int status = 0;
+        for (const auto& problem : problems) {
+            report(problem);
+            status = std::max(status, static_cast<int>(problem.code().failure));
+        }
+        return status;
     }
     for (const auto& [path, items] : versions) {
         if (action == "diff") show_held(store, items.back());

@@ -96,3 +96,12 @@ def test_a_protected_file_in_a_grant_must_be_named(sandbox):
     sandbox.inside("echo x > ~/granted/.envrc; echo x > .envrc", "--write", sandbox.home / "granted")
     sandbox.sbxc("held", "apply", "--all", status=1)
     assert (sandbox.path / ".envrc").exists() and sandbox.held() == [str(sandbox.home / "granted/.envrc")]
+
+
+def test_a_file_that_cannot_be_written_stops_no_other(sandbox):
+    save(sandbox, "a", "b/below", "c", ".bashrc")
+    sandbox.host("mkdir ~/elsewhere; ln -s elsewhere ~/b")
+    said = sandbox.sbxc("held", "apply", "--all", status=2).stderr
+    assert "b/below" in said and "a symbolic link is on the way" in said and "error[held-back]" in said
+    assert sandbox.host("cat ~/a ~/c; ls ~/elsewhere") == f"{WIDE}\n" * 2
+    assert set(reasons(sandbox)) == {"b/below", ".bashrc"}
