@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,13 @@ import pytest
 from network_fixture import ENVIRONMENT, Lab
 from terminals import Terminal
 from project import SOURCE, Project
+
+
+def pytest_configure():
+    # A background job and nohup start with these ignored, which every child would inherit.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def unavailable(reason):
