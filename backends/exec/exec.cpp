@@ -175,7 +175,10 @@ Outcome Launcher::start_and_wait(const Manifest& manifest, LaunchRequest& reques
                                  std::exception_ptr& refusal) {
     try {
         has_started_ = false;
-        request.starting = [this] { has_started_ = true; };
+        request.starting = [this, &request] {
+            has_started_ = true;
+            request.planted->note_start();
+        };
         records_.launch(manifest);
         return backend_for(manifest.target).launch(manifest.target_config.native, request);
     } catch (const std::exception& error) {

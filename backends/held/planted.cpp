@@ -41,7 +41,9 @@ PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Path home, Sc
       workspace_(std::move(workspace)),
       scanner_(scanner),
       holder_(holder),
-      started_(scanner.disk().now() - clock_lag) {
+      launched_(scanner.disk().now()),
+      started_(launched_ - clock_lag),
+      writes_from_(started_) {
     is_watched_ = sandbox.platform == Platform::windows;
     is_done_ = std::ranges::none_of(sandbox.files.rules(),
                                     [](const auto& entry) { return entry.second.kind == MountKind::write; });
@@ -54,6 +56,12 @@ PlantedFiles::PlantedFiles(const Sandbox& sandbox, Path workspace, Path home, Sc
         }
     }
     for (auto& entry : known_) entry.second.unopened_at = always_quiet;
+}
+
+// Building the sandbox usually outlasts a tick. What the user wrote just before the launch is then older than
+// all that the command can write.
+void PlantedFiles::note_start() {
+    writes_from_ = std::min(launched_, scanner_.disk().file_clock());
 }
 
 void PlantedFiles::forget(const Path& path) {
@@ -370,7 +378,7 @@ Rescan PlantedFiles::settle(Scope scope, QuietSince quiet,
         rescan = scanner_.rescan(depth);
     }
     if (scope == Scope::all && quiet != always_quiet && instructions_)
-        instructions_->hold(rescan.instructions, guards_, started_, quiet);
+        instructions_->hold(rescan.instructions, guards_, writes_from_, quiet);
     for (const auto& directory : std::exchange(opened_, {})) directory.second();
     return rescan;
 }

@@ -25,6 +25,8 @@ class PlantedFiles {
 public:
     PlantedFiles(const Sandbox& sandbox, Path workspace, Path home, Scanner& scanner, Holder& holder);
 
+    // Just before the command may run.
+    void note_start();
     // While the command runs. Holds what a running tool would reload, and accepts what the host has made.
     // Returns the scan. Until the next call of the sandbox goes on, its accepted files need their mounts.
     // `before_taking` gets each path first.
@@ -89,7 +91,9 @@ private:
     Path workspace_;
     Scanner& scanner_;
     Holder& holder_;
-    std::int64_t started_;
+    std::int64_t launched_;
+    std::int64_t started_;      // a tick earlier
+    std::int64_t writes_from_;  // no file that the command changes gets an earlier time
     std::optional<PlantedInstructions> instructions_;  // unless the command can write nothing
     std::map<Path, Known> known_;
     std::set<Path> accepted_;

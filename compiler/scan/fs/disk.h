@@ -64,6 +64,8 @@ public:
     virtual SystemLayout layout(const Variables& environment) = 0;
     virtual Path current_directory() = 0;
     virtual std::int64_t now() = 0;
+    // The clock that file times come from. It may lag behind now() by a tick of the kernel.
+    virtual std::int64_t file_clock() { return now(); }
     // Differs between users who may list different directories.
     virtual std::string user() = 0;
 

@@ -8,6 +8,9 @@ import pytest
 from project import FAKE_SECRET, SBXC, await_output, eventually, process_tree
 
 RULES = "Be brief.\n@docs/style.md\n@docs/later.md\n@~/mine.md\n"
+CLOCK_REALTIME_COARSE = 5
+# File times tell the user's writes from the command's only across a tick. A launch outlasts one of 4 ms.
+LONG_TICK = max(0, time.clock_getres(CLOCK_REALTIME_COARSE) - 0.004) * 2
 
 
 @pytest.fixture
@@ -22,6 +25,7 @@ def instructed(sandbox):
 
 def run(project, script, **options):
     project.write("task.sh", script.replace("HOME", str(project.home)) + "\n")
+    time.sleep(LONG_TICK)
     return project.sbxc("run", "-c", "bash -e task.sh", **options).stderr
 
 

@@ -140,6 +140,11 @@ public:
         return ::clock_gettime(CLOCK_REALTIME, &time) == 0 ? nanoseconds_of(time) : 0;
     }
 
+    std::int64_t file_clock() override {
+        timespec time{};
+        return ::clock_gettime(CLOCK_REALTIME_COARSE, &time) == 0 ? nanoseconds_of(time) : 0;
+    }
+
     std::string user() override {
         std::vector<gid_t> groups(static_cast<std::size_t>(std::max(::getgroups(0, nullptr), 0)));
         if (::getgroups(static_cast<int>(groups.size()), groups.data()) < 0) groups.clear();
