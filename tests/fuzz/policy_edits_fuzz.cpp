@@ -8,7 +8,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace sbxc;
-    const std::string text(data, data + size);
+    std::string text(data, data + size);
     try {
         learn::add_to_policy(text, {{"filesystem", "read"}, "~/a b: #c", true, "cc"}, "in");
         learn::add_to_policy(text, {{"tasks", "test", "git"}, "full", false}, "in");

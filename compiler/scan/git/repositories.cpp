@@ -102,7 +102,7 @@ bool Repositories::is_only_staged(const Tracked& file) {
 
 std::optional<Path> Repositories::only_loose(const Tracked& file) {
     GitObjects& objects = objects_of(owner_of(file.path)->first);
-    const Path loose = objects.loose_file(file.object);
+    Path loose = objects.loose_file(file.object);
     const Resolved target = host_.resolve(loose);
     if (target.kind != FileKind::file || target.real != loose || objects.is_packed(file.object))
         return std::nullopt;
