@@ -51,6 +51,8 @@ std::function<void()> allow_listing(const Path& directory);
 
 // False if some process has the file open for writing, or the kernel does not say.
 bool is_closed_for_writing(const Path& file);
+// False if no process has, or the kernel does not say.
+bool is_open_for_writing(const Path& file);
 
 // When the file was created, in nanoseconds since 1970. No program can set this time.
 std::optional<std::int64_t> birth_time(const Path& path);

@@ -1,6 +1,7 @@
 #include "backends/held/holder.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "backends/os/files.h"
@@ -18,6 +19,8 @@ constexpr std::uint64_t gibibyte = 1024 * limits::mebibyte;
 constexpr std::uint64_t max_hole_bytes = 32 * gibibyte;
 constexpr std::uint64_t max_linked_bytes = 4 * gibibyte;
 constexpr std::uint64_t max_taken_bytes = gibibyte;
+constexpr std::chrono::seconds max_wait_for_writers{5};
+constexpr int max_copies = 3;
 
 void spend(std::uint64_t& spent, std::uint64_t bytes, std::uint64_t limit, std::string_view what) {
     if (bytes > limit - spent)
@@ -94,17 +97,33 @@ void Holder::finish_taking(Item item, const Path& aside, const std::optional<Con
             item.replaces = remainder->sha256();
             write_entry(item.path, *remainder);
         }
-        const auto content = open_entry(aside);
-        if (!content || content->size > max_obeyed_bytes)
-            throw Error(errors::limit_exceeded, "it is no regular file of at most 256 MiB", "");
-        spend(taken_bytes_, content->size, max_taken_bytes, "such files");
-        hold(item, *content);
+        hold_whole(item, aside);
         remove_entry(aside);
     } catch (const Error& error) {
         left_aside_.insert(aside);
         warn(formatted("{} ({}) cannot be held: {}. It is now {}", item.path.text(), item.reason,
                        error.message(), aside.name()));
     }
+}
+
+// Another sandbox may still be writing the file, and what it wrote after the removal would be lost.
+void Holder::hold_whole(const Item& item, const Path& file) {
+    const auto is_being_written = [&] { return has_sandbox_ended_ && is_open_for_writing(file); };
+    constexpr std::chrono::milliseconds pause{5};
+    for (int copies = 0; copies < max_copies; ++copies) {
+        for (; waited_ < max_wait_for_writers && is_being_written(); waited_ += pause)
+            std::this_thread::sleep_for(pause);
+        if (is_being_written()) break;
+        const auto content = open_entry(file);
+        if (!content || content->size > max_obeyed_bytes)
+            throw Error(errors::limit_exceeded, "it is no regular file of at most 256 MiB", "");
+        spend(taken_bytes_, content->size, max_taken_bytes, "such files");
+        const Item copy = hold(item, *content);
+        if (is_being_written()) continue;
+        const auto now = has_sandbox_ended_ ? open_entry(file) : std::nullopt;
+        if (!now || (now->size == content->size && now->sha256() == copy.sha256)) return;
+    }
+    throw Error(errors::io, "another program is still writing it", "");
 }
 
 void Holder::withdraw(const std::string& id) {

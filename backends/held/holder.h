@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <set>
 #include <string>
@@ -34,6 +35,8 @@ public:
         std::function<void(const Item&, const Path& aside, const std::optional<Content>& remainder)>;
     void before_taking(BeforeTaking listener) { before_taking_ = std::move(listener); }
     void finish_taking(Item item, const Path& aside, const std::optional<Content>& remainder);
+    // From now on, whoever writes to a file that is taken is another program, and is waited for.
+    void note_sandbox_ended() { has_sandbox_ended_ = true; }
     // For an item that a later state of the same file has made obsolete.
     void withdraw(const std::string& id);
     [[nodiscard]] bool is_usable() const { return !is_reachable_; }
@@ -53,6 +56,7 @@ public:
 
 private:
     void require_unreachable() const;
+    void hold_whole(const Item& item, const Path& file);
 
     Path state_;
     Path workspace_;
@@ -69,6 +73,8 @@ private:
     std::uint64_t hole_bytes_ = 0;
     std::uint64_t linked_bytes_ = 0;
     std::uint64_t taken_bytes_ = 0;
+    std::chrono::milliseconds waited_{0};
+    bool has_sandbox_ended_ = false;
 };
 
 }  // namespace sbxc::held

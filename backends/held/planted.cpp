@@ -392,6 +392,7 @@ SensitivePaths PlantedFiles::review(QuietSince quiet, const std::function<void(c
 }
 
 void PlantedFiles::hold_all(QuietSince quiet) {
+    holder_.note_sandbox_ended();
     if (std::exchange(is_done_, true)) return;
     // A command that has created nothing and opened nothing for writing can only have removed a link.
     const auto is_link = [](const auto& entry) { return entry.second.obeyed.form == Form::link; };

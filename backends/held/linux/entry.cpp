@@ -68,6 +68,15 @@ void fill(const Descriptor& file, const Content& content, Durability durability,
         throw system_failure("write " + path.text(), errno);
 }
 
+// Returns errno, or 0. The lease ends with the descriptor. If a writer comes first, the kernel sends SIGURG,
+// which does nothing.
+int try_read_lease(const Path& file) {
+    const Descriptor opened = os::open_without_links(file, O_RDONLY | O_NONBLOCK);
+    const bool is_leased =
+        ::fcntl(opened.get(), F_SETSIG, SIGURG) == 0 && ::fcntl(opened.get(), F_SETLEASE, F_RDLCK) == 0;
+    return is_leased ? 0 : errno;
+}
+
 }  // namespace
 
 std::optional<Content> content_of(const Descriptor& entry) {
@@ -182,10 +191,12 @@ std::function<void()> allow_listing(const Path& directory) {
     };
 }
 
-// The lease ends with the descriptor. If a writer comes first, the kernel sends SIGURG, which does nothing.
 bool is_closed_for_writing(const Path& file) {
-    const Descriptor opened = os::open_without_links(file, O_RDONLY | O_NONBLOCK);
-    return ::fcntl(opened.get(), F_SETSIG, SIGURG) == 0 && ::fcntl(opened.get(), F_SETLEASE, F_RDLCK) == 0;
+    return try_read_lease(file) == 0;
+}
+
+bool is_open_for_writing(const Path& file) {
+    return try_read_lease(file) == EAGAIN;
 }
 
 std::optional<std::int64_t> birth_time(const Path& path) {

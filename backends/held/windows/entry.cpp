@@ -60,6 +60,10 @@ bool is_closed_for_writing(const Path& /*file*/) {
     return false;
 }
 
+bool is_open_for_writing(const Path& /*file*/) {
+    return false;
+}
+
 // A program can set a file's creation time on Windows.
 std::optional<std::int64_t> birth_time(const Path& /*path*/) {
     return std::nullopt;

@@ -41,6 +41,29 @@ def test_a_hundred_launches_at_once_lose_and_plant_nothing(sandbox):
     assert eventually(lambda: not working_in(sandbox))
 
 
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_a_launch_that_ends_loses_nothing_that_another_is_writing(sandbox, is_slow):
+    sandbox.write("first.sh", "echo ready; read -r _; touch plain")
+    sandbox.write("second.sh", "mkdir web; exec 3>web/.envrc; echo one >&3; echo ready; read -r _; echo two >&3")
+    processes = []
+    for script in "first.sh", "second.sh":
+        processes.append(sandbox.start("run", "--", "bash", script))
+        await_output(processes[-1].stdout.fileno(), b"ready\n")
+    first, second = processes
+    first.stdin.write(b"\n")
+    first.stdin.flush()
+    assert eventually(lambda: not (sandbox.path / "web/.envrc").exists())
+    if is_slow:
+        assert b"another program is still writing it" in first.communicate(timeout=60)[1]
+    else:
+        time.sleep(0.3)
+    second.communicate(b"\n", timeout=60)
+    assert first.wait(60) == 0 and second.returncode == 0
+    sandbox.sbxc("held", "apply", "--all")
+    [kept] = (sandbox.path / "web").iterdir()
+    assert kept.read_text() == "one\ntwo\n" and (kept.name != ".envrc") == is_slow
+
+
 @pytest.mark.parametrize("victim", ["sbxc", "a child of sbxc"])
 def test_a_kill_at_a_random_moment_loses_and_plants_nothing(sandbox, victim):
     generator = random.Random(victim)
