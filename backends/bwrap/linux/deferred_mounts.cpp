@@ -120,9 +120,12 @@ bool DeferredMounts::copy_sources(const MountTable& files, std::map<Path, Descri
 bool DeferredMounts::make_one(const MountTable::Entry& entry, Method method,
                               const std::map<Path, Descriptor>& copies, MaskFiles& masks) {
     const auto& [path, rule] = entry;
-    if (method == Method::overmount)
-        return mount_over(path, rule.kind,
-                          rule.kind == MountKind::hidden_file ? masks.source_for(path) : std::nullopt);
+    if (method == Method::overmount) {
+        const auto stand_in = rule.kind == MountKind::hidden_file ? masks.source_for(path) : std::nullopt;
+        // The host may have removed it since the scan. If it comes back, the mount watcher covers it.
+        return mount_over(path, rule.kind, stand_in) ||
+               (!os::open_without_links(path, O_PATH) && errno == ENOENT);
+    }
     if (rule.kind == MountKind::link) return add_link(path, rule.link_target);
     if (method != Method::on_host)
         os::make_mount_point(path, method == Method::on_directory,

@@ -1,6 +1,7 @@
 """Many launches, kills at random moments, and a host that is short of something."""
 
 import random
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -62,6 +63,24 @@ def test_a_launch_that_ends_loses_nothing_that_another_is_writing(sandbox, is_sl
     sandbox.sbxc("held", "apply", "--all")
     [kept] = (sandbox.path / "web").iterdir()
     assert kept.read_text() == "one\ntwo\n" and (kept.name != ".envrc") == is_slow
+
+
+def test_a_guarded_file_may_vanish_during_the_launch(sandbox):
+    for name in "a/.env", "b/.envrc", "c/.env", "d/.env":
+        sandbox.write(name, f"KEY={FAKE_SECRET}\n" if name.endswith(".env") else "true\n")
+    remover = sandbox.write(sandbox.root / "remover", f"""#!/bin/sh
+[ "$1" != --args ] || {{ cd {sandbox.path}; rm a/.env b/.envrc || rm c/.env; }}
+exec {shutil.which("bwrap")} "$@"
+""", 0o755)
+    sandbox.write("task.sh", "echo ready; read -r _; cat */.env; echo planted > b/.envrc; echo ran")
+    process = sandbox.start("run", "--executor", remover, "--", "bash", "task.sh")
+    await_output(process.stdout.fileno(), b"ready\n")
+    assert not (sandbox.path / "a/.env").exists()
+    sandbox.write("a/.env", f"KEY={FAKE_SECRET}\n")
+    time.sleep(0.5)
+    out = process.communicate(b"\n", timeout=60)[0]
+    assert b"ran" in out and FAKE_SECRET.encode() not in out
+    assert (sandbox.path / "c/.env").exists() and sandbox.held() == ["b/.envrc"]
 
 
 @pytest.mark.parametrize("victim", ["sbxc", "a child of sbxc"])
