@@ -72,17 +72,31 @@ bool LiveMasks::is_own(Path path) const {
     return false;
 }
 
-bool LiveMasks::needs_mask(const Path& path, const Secret& secret, bool has_claims) const {
+// The launch leaves out the mask of a file that has been removed since the scan.
+std::set<Path> LiveMasks::dropped_masks() const {
+    const MountTable& planned = running_.request.sandbox.files;
+    std::set<Path> dropped;
+    for (const auto& [path, rule] : planned.rules()) {
+        if (!rule.hides() || running_.sandbox.files.rules().contains(path)) continue;
+        if (const auto parent = planned.host_path(path.parent())) dropped.insert(*parent / path.name());
+    }
+    return dropped;
+}
+
+bool LiveMasks::needs_mask(const Path& path, const Secret& secret, bool has_claims, bool was_dropped) const {
     // The command may have staged a secret of its own.
     if (secret.rule == "unlistable" || secret.rule == staged_object_rule || is_own(path)) return false;
     const auto& before = running_.scanner().sensitive().secrets;
-    if (const auto known = before.find(path); known != before.end()) return known->second.committed;
+    if (const auto known = before.find(path); known != before.end() && !was_dropped)
+        return known->second.committed;
     return has_claims || secret.kind == FileKind::file || secret.kind == FileKind::directory;
 }
 
 std::optional<Path> LiveMasks::cover(SensitivePaths found, bool has_claims) {
-    std::erase_if(found.secrets,
-                  [&](const auto& entry) { return !needs_mask(entry.first, entry.second, has_claims); });
+    const std::set<Path> dropped = dropped_masks();
+    std::erase_if(found.secrets, [&](const auto& entry) {
+        return !needs_mask(entry.first, entry.second, has_claims, dropped.contains(entry.first));
+    });
     for (auto& [path, secret] : found.secrets) {
         secret.tracked_visible.clear();
         secret.tracked_hidden.clear();

@@ -41,7 +41,9 @@ private:
     };
 
     [[nodiscard]] bool is_own(Path path) const;
-    [[nodiscard]] bool needs_mask(const Path& path, const Secret& secret, bool has_claims) const;
+    [[nodiscard]] std::set<Path> dropped_masks() const;
+    [[nodiscard]] bool needs_mask(const Path& path, const Secret& secret, bool has_claims,
+                                  bool was_dropped) const;
     std::optional<Path> mount_changes(const Sandbox& next);
 
     RunningSandbox& running_;

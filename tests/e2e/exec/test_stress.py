@@ -65,11 +65,14 @@ def test_a_launch_that_ends_loses_nothing_that_another_is_writing(sandbox, is_sl
     assert kept.read_text() == "one\ntwo\n" and (kept.name != ".envrc") == is_slow
 
 
-def test_a_guarded_file_may_vanish_during_the_launch(sandbox):
+@pytest.mark.parametrize("is_early", [False, True])
+def test_a_guarded_file_may_vanish_during_the_launch(sandbox, is_early):
+    """After the scan, sbxc asks bwrap what it can do, and then starts it with --args."""
     for name in "a/.env", "b/.envrc", "c/.env", "d/.env":
         sandbox.write(name, f"KEY={FAKE_SECRET}\n" if name.endswith(".env") else "true\n")
+    test = "=" if is_early else "!="
     remover = sandbox.write(sandbox.root / "remover", f"""#!/bin/sh
-[ "$1" != --args ] || {{ cd {sandbox.path}; rm a/.env b/.envrc || rm c/.env; }}
+[ "$1" {test} --args ] || (cd {sandbox.path}; rm a/.env b/.envrc || [ "$1" != --args ] || rm c/.env)
 exec {shutil.which("bwrap")} "$@"
 """, 0o755)
     sandbox.write("task.sh", "echo ready; read -r _; cat */.env; echo planted > b/.envrc; echo ran")
